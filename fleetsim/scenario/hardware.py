@@ -1,0 +1,40 @@
+"""The `fleet`, `network` and `power` sections."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from fleetsim.scenario.base import NonNegative, Positive, Real, Section, Whole
+
+MAX_HOSTS = 4_194_304
+
+_PerUnit = Annotated[Whole, Field(ge=1, le=4096)]
+
+
+class Fleet(Section):
+    hosts: Annotated[Whole, Field(ge=1, le=MAX_HOSTS)]
+    accelerators_per_host: _PerUnit = 8
+    nics_per_host: _PerUnit = 8
+
+    @property
+    def accelerators(self) -> int:
+        return self.hosts * self.accelerators_per_host
+
+
+class Network(Section):
+    kind: Literal["switched", "torus"] = "switched"
+    collective: Literal["ring"] = "ring"
+    latency_us: NonNegative = 0.0
+    nic_gbit_s: Positive = 400.0
+    link_gbyte_s: Positive = 45.0
+    hosts_per_cube: _PerUnit = 16
+    wiring: Literal["ocs", "static"] = "ocs"
+
+
+class Power(Section):
+    busy_w: NonNegative = 0.0
+    waiting_w: NonNegative = 0.0
+    idle_w: NonNegative = 0.0
+    host_w: NonNegative = 0.0
+    network_w: NonNegative = 0.0
+    pue: Annotated[Real, Field(ge=1, le=10)] = 1.0

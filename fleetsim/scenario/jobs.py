@@ -1,0 +1,33 @@
+"""The `jobs` section."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from fleetsim.scenario.base import NonNegative, Positive, PositiveCount, Real, Section, Share, Whole
+from fleetsim.scenario.draws import Draw
+from fleetsim.scenario.policy import JobPolicy
+
+SIZE_KEYS = ("hosts", "accelerators", "shape")
+
+
+class Job(Section):
+    hosts: PositiveCount | None = None
+    accelerators: PositiveCount | None = None
+    shape: Annotated[tuple[PositiveCount, ...], Field(min_length=3, max_length=3)] | None = None
+    count: Annotated[Whole, Field(ge=1, le=100_000)] = 1
+    steps: Annotated[Whole, Field(ge=0, le=10**15)] | None = None
+    compute_s: Positive = 1.0
+    jitter: Annotated[Real, Field(ge=0, le=2)] = 0.0
+    gradient_gbyte: NonNegative = 0.0
+    overlap: Share = 0.0
+    checkpoint_min: Positive | Literal["auto", "never", "ideal"] = "ideal"
+    checkpoint_write_s: NonNegative = 0.0
+    restart_min: Draw = 0.0
+    policy: JobPolicy | None = None
+
+    @model_validator(mode="after")
+    def _has_a_size(self) -> Self:
+        if all(getattr(self, key) is None for key in SIZE_KEYS):
+            raise ValueError("needs a size: hosts, accelerators or shape")
+        return self

@@ -1,0 +1,64 @@
+"""How a file's keys, or an override, lie over those that they inherit."""
+
+from typing import Any
+
+from fleetsim.errors import InputError, suggest
+from fleetsim.scenario.jobs import SIZE_KEYS
+
+KeyPath = tuple[str, ...]
+
+NAMED_SECTIONS: tuple[KeyPath, ...] = (
+    ("faults",),
+    ("incidents",),
+    ("repair", "remedies"),
+    ("repair", "shifts"),
+    ("parts",),
+    ("jobs",),
+)
+"""The sections whose keys are names that users make up."""
+
+_SECTIONS = {
+    *NAMED_SECTIONS,
+    *((name,) for name in ("run", "fleet", "network", "replay", "repair", "policy", "power")),
+    ("repair", "playbooks"),
+}
+
+
+def merge(base: dict[str, Any], changes: dict[str, Any], path: KeyPath = ()) -> dict[str, Any]:
+    """A new mapping; neither argument changes."""
+    merged = dict(base)
+    if len(path) == 2 and path[0] == "jobs" and any(changes.get(key) is not None for key in SIZE_KEYS):
+        merged = {key: value for key, value in merged.items() if key not in SIZE_KEYS}
+    for key, value in changes.items():
+        here = (*path, key)
+        if value is None and _holds_names(path):
+            if key not in merged:
+                raise InputError(
+                    f"{'.'.join(here)}: null removes an inherited entry, but there is no '{key}'. "
+                    f"{suggest(key, merged) if merged else 'For an entry with all its defaults, write {}.'}"
+                )
+            del merged[key]
+        elif value is None and here in _SECTIONS:
+            merged.pop(key, None)
+        elif isinstance(value, dict):
+            merged[key] = merge(_inherited(merged.get(key), value, here), value, here)
+        else:
+            merged[key] = value
+    return merged
+
+
+def _holds_names(path: KeyPath) -> bool:
+    fixed_by = len(path) == 3 and (path[0], path[2]) == ("faults", "fixed_by")
+    return fixed_by or path in NAMED_SECTIONS or path == ("repair", "playbooks")
+
+
+def _inherited(old: object, new: dict[str, Any], path: KeyPath) -> dict[str, Any]:
+    """What a mapping keeps of the value under it: nothing, if it names another distribution or policy."""
+    is_policy = path[-2:-1] == ("policy",)
+    if is_policy and isinstance(old, str):
+        old = {"name": old}
+    if not isinstance(old, dict):
+        return {}
+    kind = "name" if is_policy else "dist"
+    changes_kind = isinstance(new.get(kind), str) and new[kind] != old.get(kind)
+    return {} if changes_kind else old

@@ -1,0 +1,60 @@
+"""The `repair` and `parts` sections."""
+
+import re
+from typing import Annotated, Literal, get_args
+
+from pydantic import BeforeValidator, Field
+
+from fleetsim.scenario.base import Count, Name, Section
+from fleetsim.scenario.draws import Draw
+
+Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
+WEEKDAYS: tuple[Weekday, ...] = get_args(Weekday)
+
+
+def _clock_time(value: object) -> str:
+    match = re.fullmatch(r"([01]?[0-9]|2[0-3]):[0-5][0-9]|24:00", str(value))
+    if match is None:
+        raise ValueError("should be a time of day from 00:00 to 24:00")
+    return match[0].zfill(5)
+
+
+def _lowercase(value: object) -> object:
+    return value.lower() if isinstance(value, str) else value
+
+
+def _minutes(clock_time: str) -> int:
+    return 60 * int(clock_time[:2]) + int(clock_time[3:])
+
+
+class Remedy(Section):
+    time_h: Draw
+    technician: bool = False
+    part: Name | None = None
+
+
+class Shift(Section):
+    technicians: Count = 1
+    days: tuple[Annotated[Weekday, BeforeValidator(_lowercase)], ...] = WEEKDAYS
+    start: Annotated[str, BeforeValidator(_clock_time)] = "00:00"
+    end: Annotated[str, BeforeValidator(_clock_time)] = "24:00"
+
+    @property
+    def start_min(self) -> int:
+        return _minutes(self.start)
+
+    @property
+    def length_min(self) -> int:
+        """A shift that ends when it starts lasts a whole day."""
+        return (_minutes(self.end) - self.start_min) % 1440 or 1440
+
+
+class Repair(Section):
+    remedies: dict[Name, Remedy] = Field(default_factory=dict)
+    playbooks: dict[Name, tuple[Name, ...]] = Field(default_factory=dict)
+    shifts: dict[Name, Shift] = Field(default_factory=dict)
+
+
+class Part(Section):
+    stock: Count | None = None
+    lead_time_h: Draw = 0.0

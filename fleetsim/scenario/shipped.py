@@ -1,0 +1,19 @@
+"""Where the shipped scenarios and Hydra configs are."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent.parent
+# A wheel carries the data inside the package; a checkout has it alongside.
+DATA_ROOT = _PACKAGE / "_data" if (_PACKAGE / "_data").is_dir() else _PACKAGE.parent
+
+
+def shipped_files() -> dict[str, Path]:
+    """By name: the scenarios that run, then the files in subfolders, which are for extending."""
+    folder = DATA_ROOT / "scenarios"
+    paths = [*sorted(folder.glob("*.yaml")), *sorted(folder.glob("*/*.yaml"))]
+    return {path.relative_to(folder).with_suffix("").as_posix(): path for path in paths}
+
+
+def shipped_experiments() -> dict[str, Path]:
+    """The named sweeps."""
+    return {path.stem: path for path in sorted((DATA_ROOT / "conf" / "experiment").glob("*.yaml"))}

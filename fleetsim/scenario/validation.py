@@ -1,0 +1,105 @@
+"""Plain data to a checked scenario, or to one message that names the key."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, get_args
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from fleetsim.errors import InputError, suggest
+from fleetsim.scenario.checks import check
+from fleetsim.scenario.schema import Scenario
+
+SWEEP_HINT = " To sweep over several values, add -m."
+
+_PLAIN_WORDS = {
+    "model_type": "should be a mapping of keys to values",
+    "dict_type": "should be a mapping of names to values",
+    "tuple_type": "should be a list, such as [a, b]",
+    "int_parsing": "should be a whole number",
+    "int_type": "should be a whole number",
+    "int_from_float": "should be a whole number",
+    "int_parsing_size": "should be a smaller number",
+    "float_parsing": "should be a number",
+    "float_type": "should be a number",
+    "bool_parsing": "should be true or false",
+    "bool_type": "should be true or false",
+    "string_type": "should be text",
+}
+_BOUNDS = {
+    "greater_than_equal": "should be at least {ge:,.12g}",
+    "less_than_equal": "should be at most {le:,.12g}",
+    "too_short": "should hold {min_length} or more items",
+    "too_long": "should hold at most {max_length} items",
+}
+
+
+def validate(data: dict[str, Any]) -> Scenario:
+    try:
+        scenario = Scenario.model_validate({"fleet": {}, **data})
+    except ValidationError as error:
+        raise InputError(_describe(error.errors())) from None
+    check(scenario)
+    return scenario
+
+
+def _describe(errors: list[ErrorDetails]) -> str:
+    # A misspelt key also leaves the right one missing, so it is the better thing to report.
+    first = next((e for e in errors if e["type"] == "extra_forbidden"), errors[0])
+    path = _key_path(first)
+    key = ".".join(path)
+    if first["type"] == "extra_forbidden":
+        return _unknown_key(path, first["input"])
+    if first["type"] == "missing":
+        return f"{key}: is required."
+    # A key that takes a number or a word fails once for each.
+    wishes = dict.fromkeys(_wish(e) for e in errors if _key_path(e) == path)
+    wish = " or ".join(wishes).replace(" or should be ", " or ")
+    value = first["input"]
+    if isinstance(value, dict) and first["type"] == "value_error":
+        return f"{key}: {wish}."
+    hint = SWEEP_HINT if isinstance(value, str) and "," in value else ""
+    return f"{key}: {wish} (got {'null' if value is None else repr(value)[:80]}).{hint}"
+
+
+def _key_path(error: ErrorDetails) -> list[str]:
+    """The location without pydantic's labels for the branches of a union."""
+    parts = [str(part) for part in error["loc"]]
+    labels = ("literal[", "function-", "constrained-", "[key]")
+    tags = {
+        f"<{k}>" for k in ("number", "exponential", "lognormal", "weibull", "gamma", "mixture", "empirical")
+    }
+    return [part for part in parts if part not in tags and not part.startswith(labels)]
+
+
+def _wish(error: ErrorDetails) -> str:
+    if error["type"] in _BOUNDS:
+        wish = _BOUNDS[error["type"]].format(**error["ctx"])
+        return "should be above 0" if wish.endswith("least 1e-12") and not float(error["input"]) > 0 else wish
+    message = error["msg"].removeprefix("Value error, ").removeprefix("Input ").removeprefix("String ")
+    return _PLAIN_WORDS.get(error["type"], message)
+
+
+def _unknown_key(path: Sequence[str], value: object) -> str:
+    typed = list(path)
+    while isinstance(value, dict) and len(value) == 1:
+        [(inner, value)] = value.items()
+        typed.append(str(inner))
+    return f"{'.'.join(typed)}: unknown key '{path[-1]}'. {suggest(path[-1], _keys_at(path[:-1]))}"
+
+
+def _keys_at(path: Sequence[str]) -> list[str]:
+    models: list[type[BaseModel]] = [Scenario]
+    for part in path:
+        fields = [model.model_fields[part] for model in models if part in model.model_fields]
+        if fields:  # Otherwise the part is a NAME, and its section's model still holds.
+            models = [inner for field in fields for inner in _models_in(field.annotation)]
+    keys = [key for model in models for key in model.model_fields]
+    return list(dict.fromkeys(keys if path else [*keys, "extends"]))
+
+
+def _models_in(annotation: object) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from _models_in(argument)
