@@ -1,0 +1,90 @@
+"""Dates in a table: ISO, US and European spellings, with or without a zone."""
+
+import re
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from fleetsim.readers.table import Table
+from fleetsim.scenario.faults import DateOrder
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_YEAR_FIRST = re.compile(r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?P<rest>\D.*)?")
+_YEAR_LAST = re.compile(r"(?P<a>\d\d?)(?P<mark>[-/.])(?P<b>\d\d?)[-/.](?P<year>\d{4})(?P<rest>\D.*)?")
+_NAMED_MONTH = (
+    re.compile(r"(?P<day>\d\d?)[ -](?P<month>[a-z]{3})[a-z]*[ -](?P<year>\d{4})(?P<rest>\D.*)?", re.I),
+    re.compile(r"(?P<month>[a-z]{3})[a-z]* (?P<day>\d\d?),? (?P<year>\d{4})(?P<rest>\D.*)?", re.I),
+)
+_TIME = re.compile(
+    r"(?:T|,?\s+)(?P<hour>\d\d?)(?P<tail>:\d\d(?::\d\d(?:[.,]\d+)?)?)\s*(?P<half>[AP]M)?"
+    r"\s*(?P<zone>Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?",
+    re.I,
+)
+
+
+def read_dates(
+    table: Table, columns: Sequence[str], order: DateOrder | None, order_key: str
+) -> list[list[datetime | None]]:
+    """The columns as aware times, with None for an empty cell. A file with no zones is taken as UTC.
+
+    `order_key` is the setting that the message names when days cannot be told from months.
+    """
+    order = order or _infer_order(table, columns, order_key)
+    has_zone: bool | None = None
+    read: list[list[datetime | None]] = []
+    for column in columns:
+        read.append([])
+        for row, cell in enumerate(table.columns[column]):
+            try:
+                moment = _parse(cell, order) if cell else None
+            except ValueError:
+                raise table.error(row, column, "is not a date such as 2024-03-30 14:05.") from None
+            if moment:
+                has_zone = bool(moment.tzinfo) if has_zone is None else has_zone
+                if has_zone != bool(moment.tzinfo):
+                    raise table.error(row, column, "differs from earlier times: give all a zone, or none.")
+                moment = moment if has_zone else moment.replace(tzinfo=UTC)
+            read[-1].append(moment)
+    return read
+
+
+def _infer_order(table: Table, columns: Sequence[str], order_key: str) -> DateOrder:
+    doubtful: tuple[int, str] | None = None
+    for column in columns:
+        for row, cell in enumerate(table.columns[column]):
+            if match := _YEAR_LAST.fullmatch(cell):
+                if int(match["b"]) > 12:
+                    return "month_first"
+                if int(match["a"]) > 12:
+                    return "day_first"
+                if match["mark"] != "." and int(match["a"]) != int(match["b"]):
+                    doubtful = doubtful or (row, column)
+    if doubtful:
+        raise table.error(
+            *doubtful, f"could be day or month first. Set {order_key} to day_first or month_first."
+        )
+    return "day_first"
+
+
+def _parse(cell: str, order: DateOrder) -> datetime:
+    if match := _YEAR_FIRST.fullmatch(cell):
+        month, day = int(match["month"]), int(match["day"])
+    elif match := _YEAR_LAST.fullmatch(cell):
+        first, second = int(match["a"]), int(match["b"])
+        month, day = (second, first) if order == "day_first" else (first, second)
+    elif match := _NAMED_MONTH[0].fullmatch(cell) or _NAMED_MONTH[1].fullmatch(cell):
+        month, day = _MONTHS.index(match["month"].lower()) + 1, int(match["day"])
+    else:
+        return datetime.fromisoformat(cell)
+    return datetime.fromisoformat(f"{match['year']}-{month:02}-{day:02}{_iso_time(match['rest'])}")
+
+
+def _iso_time(text: str | None) -> str:
+    if not text:
+        return ""
+    match = _TIME.fullmatch(text)
+    if match is None:
+        raise ValueError(text)
+    hour, zone = int(match["hour"]), match["zone"] or ""
+    if match["half"]:
+        hour = hour % 12 + (12 if match["half"].upper() == "PM" else 0)
+    return f"T{hour:02}{match['tail']}{'Z' if zone.isalpha() else zone}"
