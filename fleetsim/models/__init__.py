@@ -1,0 +1,1 @@
+"""Pure formulas, with no clock and no files."""

@@ -1,0 +1,37 @@
+"""How many technicians are on duty at each time of the week."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterable
+
+import numpy as np
+
+from fleetsim.scenario.repair import WEEKDAYS, Shift
+
+WEEK_H = 168
+_WEEK_MIN = WEEK_H * 60
+_ROUNDING_H = 1e-8  # A clock that is this short of a shift change has reached it.
+
+
+class Roster:
+    """Time 0 is a Monday at 00:00."""
+
+    def __init__(self, shifts: Iterable[Shift]) -> None:
+        by_minute = np.zeros(_WEEK_MIN, dtype=np.int64)
+        for shift in shifts:
+            for day in set(shift.days):
+                minutes = WEEKDAYS.index(day) * 1440 + shift.start_min + np.arange(shift.length_min)
+                by_minute[minutes % _WEEK_MIN] += shift.technicians
+        changes = np.flatnonzero(by_minute != np.roll(by_minute, 1))
+        self._changes_h: list[float] = (changes / 60).tolist()
+        self._after_change: list[int] = by_minute[changes].tolist() or [int(by_minute[0])]
+        self.hours_a_week = float(by_minute.sum() / 60)
+
+    def at(self, time_h: float) -> tuple[int, float]:
+        """The technicians on duty, and the time at which that next changes."""
+        if not self._changes_h:
+            return self._after_change[0], math.inf
+        week, hour = divmod(time_h + _ROUNDING_H, WEEK_H)
+        passed = bisect_right(self._changes_h, hour)
+        next_week, upcoming = divmod(passed, len(self._changes_h))
+        return self._after_change[passed - 1], (week + next_week) * WEEK_H + self._changes_h[upcoming]

@@ -1,0 +1,1 @@
+"""Decisions: a read-only view in, a choice out."""

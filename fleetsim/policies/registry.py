@@ -1,0 +1,48 @@
+"""From a policy's name in a scenario to the factory that makes it."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from importlib.metadata import entry_points
+from typing import Any
+
+from fleetsim.errors import InputError, suggest
+from fleetsim.policies import degraded
+from fleetsim.scenario.policy import PolicyChoice
+
+ENTRY_POINT_GROUP = "fleetsim.policies"
+
+PolicyFactory = Callable[..., Callable[[Any], Any]]
+"""Takes the scenario's parameters as keywords, and returns a function from a view to a choice."""
+
+_BUILT_IN: dict[str, PolicyFactory] = {
+    "keep": degraded.keep,
+    "evict": degraded.evict,
+    "break_even": degraded.break_even,
+}
+
+
+def resolve(key: str, choice: PolicyChoice, own: Mapping[str, PolicyFactory]) -> PolicyFactory:
+    """The factory with its parameters bound. It is tried once, so that bad parameters show now."""
+    factory = partial(_find(key, choice.name, own), **choice.parameters)
+    try:
+        policy = factory()
+    except Exception as error:
+        raise InputError(f"{key}: the policy '{choice.name}' cannot be made: {error}.") from error
+    if not callable(policy):
+        raise InputError(f"{key}: the factory of '{choice.name}' should return a function of the view.")
+    return factory
+
+
+def _find(key: str, name: str, own: Mapping[str, PolicyFactory]) -> PolicyFactory:
+    known = {**_BUILT_IN, **own}
+    if name in known:
+        return known[name]
+    installed = entry_points(group=ENTRY_POINT_GROUP)
+    if name not in installed.names:
+        hint = suggest(name, [*known, *sorted(installed.names)])
+        raise InputError(f"{key}: there is no policy '{name}'. {hint}")
+    try:
+        factory: PolicyFactory = installed[name].load()
+    except Exception as error:
+        raise InputError(f"{key}: the installed policy '{name}' does not load: {error}.") from error
+    return factory
