@@ -1,0 +1,1 @@
+"""Who holds each accelerator, and where a job can go."""

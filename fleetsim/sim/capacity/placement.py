@@ -1,0 +1,94 @@
+"""What `Capacity` asks of a topology. A placement proposes; it never changes who holds what."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from fleetsim.scenario.geometry import Footprint
+from fleetsim.sim.capacity.layout import Layout
+from fleetsim.sim.capacity.pool import Numbers, Pool
+
+# A host's status, from the most placeable to the least. A suspect one serves with a known fault;
+# a cordoned one is free but promised to repair.
+CLEAN, SUSPECT, CORDONED, HELD, DOWN = range(5)
+
+
+class Statuses:
+    """One byte a host, seen both as bytes (quick for one host) and as an array (quick for many)."""
+
+    def __init__(self, hosts: int) -> None:
+        self.of = bytearray(hosts)
+        self.array = np.frombuffer(self.of, dtype=np.uint8)
+
+
+@dataclass(eq=False, slots=True)
+class Allocation:
+    number: int
+    footprint: Footprint
+    hosts: Numbers
+    """In rank order."""
+    layout: Layout | None
+    down: set[int] = field(default_factory=set)
+    suspects: set[int] = field(default_factory=set)
+
+
+class Site(NamedTuple):
+    """A whole set of hosts for a job."""
+
+    hosts: Numbers
+    layout: Layout | None = None
+
+
+class Swap(NamedTuple):
+    """Spares that take the ranks of some of a job's hosts."""
+
+    leaving: list[int]
+    joining: list[int]
+
+
+Move = Site | Swap
+
+
+class Placement(Protocol):
+    stranded_hosts: int
+    """Free, serving hosts that a neighbor's outage makes unusable."""
+
+    def changed(self, host: int) -> None: ...
+
+    def changed_many(self, hosts: Numbers) -> None: ...
+
+    def find(self, footprint: Footprint) -> Site | None: ...
+
+    def mend(self, allocation: Allocation, suspects: Sequence[int]) -> Move | None:
+        """A move that drops every down host, and as many `suspects` as it can, the first ones first.
+
+        None if the down hosts cannot all be replaced.
+        """
+
+
+class Spares:
+    """Free units (hosts, or cubes) of which any can stand in for any other. Clean ones go first."""
+
+    def __init__(self, units: int) -> None:
+        self.clean, self.suspect = Pool(units), Pool(units)
+
+    def set(self, unit: int, status: int) -> None:
+        self.clean.set(unit, status == CLEAN)
+        self.suspect.set(unit, status == SUSPECT)
+
+    def choose(self, count: int) -> Numbers | None:
+        if count > len(self.clean) + len(self.suspect):
+            return None
+        clean = self.clean.lowest_array(count)
+        return np.concatenate([clean, self.suspect.lowest_array(count - len(clean))])
+
+    def replace(self, dead: list[int], slow: Sequence[int]) -> Swap | None:
+        """Any spare beats a dead unit; only a clean one beats a slow unit."""
+        joining = self.clean.lowest(len(dead) + len(slow))
+        if len(joining) < len(dead):
+            joining += self.suspect.lowest(len(dead) - len(joining))
+        if len(joining) < len(dead):
+            return None
+        return Swap([*dead, *slow][: len(joining)], joining)

@@ -1,0 +1,1 @@
+"""Host state, and the faults that change it."""

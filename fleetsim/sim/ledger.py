@@ -1,0 +1,157 @@
+"""The one ledger of a cluster. Each accelerator-hour is booked once, under one heading."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from simpy import Environment
+
+from fleetsim.errors import SimulationError
+from fleetsim.models.durations import Durations
+from fleetsim.models.step_mixture import StepMixture
+from fleetsim.scenario.hardware import Fleet
+from fleetsim.sim.states import SERVING, State
+
+HELD = ("useful", "slow_network", "stragglers", "checkpointing", "lost_work", "detection", "restart")
+"""The headings for accelerators that a job holds in serving hosts."""
+
+EventSink = Callable[[float, int, State, State, str], None]
+"""Takes a host's move: time_h, host, from, to, cause."""
+
+
+def check_balance(what: str, booked: float, expected: float, scale: float = 0.0) -> None:
+    if not abs(booked - expected) <= 1e-7 * max(scale, abs(expected)):
+        raise SimulationError(
+            f"The books do not balance: {what} come to {booked!r}, not {expected!r}. "
+            f"This is a bug in fleetsim; please report it with the scenario."
+        )
+
+
+@dataclass(slots=True)
+class JobTime:
+    """Accelerator-hours that jobs asked for."""
+
+    held: dict[str, float] = field(default_factory=lambda: dict.fromkeys(HELD, 0.0))
+    waiting: float = 0.0
+    hung_on_down_hosts: float = 0.0
+    """The rest of a hung job's time. To the fleet, those hosts are unavailable."""
+    computing: float = 0.0
+    """How much of `held` drew busy power."""
+
+    def budget(self) -> dict[str, float]:
+        detection = self.held["detection"] + self.hung_on_down_hosts
+        return {**self.held, "detection": detection, "waiting": self.waiting}
+
+
+@dataclass(slots=True)
+class Day:
+    start_h: float
+    hours: float = 0.0
+    jobs: JobTime = field(default_factory=JobTime)
+    host_h: dict[State, float] = field(default_factory=lambda: dict.fromkeys(State, 0.0))
+    idle: float = 0.0
+    stranded: float = 0.0
+    faults: int = 0
+    interruptions: int = 0
+
+
+@dataclass(slots=True)
+class JobAccount:
+    """The measured totals of one named job, over all its copies."""
+
+    time: JobTime = field(default_factory=JobTime)
+    steps: StepMixture = field(default_factory=StepMixture)
+    steps_run: float = 0.0
+    running_h: float = 0.0
+    steps_kept: float = 0.0
+    interruptions: int = 0
+    evictions: int = 0
+    finishes_h: list[float] = field(default_factory=list)
+
+
+class Ledger:
+    """Books go to `today`. Until `open_day` is first called, that is a page for the warm-up."""
+
+    def __init__(self, env: Environment, fleet: Fleet, events: EventSink | None = None) -> None:
+        self._env, self._fleet, self._events = env, fleet, events
+        self.measuring = False
+        self.today = Day(env.now)
+        self.days: list[Day] = []
+        self.accounts: dict[str, JobAccount] = {}
+        self.hosts_in: dict[State, int] = {**dict.fromkeys(State, 0), State.HEALTHY: fleet.hosts}
+        self.moves: Counter[tuple[State, State]] = Counter()
+        self.faults: Counter[str] = Counter()
+        self.hours_by_hosts_down: dict[int, float] = {}
+        self.repairs_h = Durations()
+        self.out_since_h: dict[int, float] = {}
+        """Hosts out of service now that left it in the measured time."""
+        self._hosts_down, self._down_changed_h = 0, env.now
+        self._idle = self._stranded = 0
+
+    def open_day(self) -> None:
+        self.measuring = True
+        self.today = Day(self._env.now)
+        self.days.append(self.today)
+        self._down_changed_h = self._env.now
+
+    def close_day(self) -> None:
+        """Jobs must have booked their time up to now."""
+        day = self.today
+        day.hours = self._env.now - day.start_h
+        for state, hosts in self.hosts_in.items():
+            day.host_h[state] += hosts * day.hours
+        day.idle += self._idle * day.hours
+        day.stranded += self._stranded * day.hours
+        self._set_hosts_down(self._hosts_down)
+
+    def time_budget(self, day: Day) -> dict[str, float]:
+        down_h = sum(hours for state, hours in day.host_h.items() if state not in SERVING)
+        unavailable = down_h * self._fleet.accelerators_per_host
+        return {**day.jobs.held, "idle": day.idle, "stranded": day.stranded, "unavailable": unavailable}
+
+    def host_moved(self, host: int, old: State, new: State, cause: str) -> None:
+        # A level's area over the day is its last value times the day, less each rise times its hour.
+        now_h, day = self._env.now, self.today
+        day.host_h[old] += now_h - day.start_h
+        day.host_h[new] -= now_h - day.start_h
+        self.hosts_in[old] -= 1
+        self.hosts_in[new] += 1
+        if old in SERVING and new not in SERVING:
+            self._set_hosts_down(self._hosts_down + 1)
+            if self.measuring:
+                self.out_since_h[host] = now_h
+        elif new in SERVING and old not in SERVING:
+            self._set_hosts_down(self._hosts_down - 1)
+            if host in self.out_since_h:
+                self.repairs_h.add(now_h - self.out_since_h.pop(host))
+        if self.measuring:
+            self.moves[old, new] += 1
+            if self._events:
+                self._events(now_h, host, old, new, cause)
+
+    def set_free(self, idle: int, stranded: int) -> None:
+        """How many accelerators in serving hosts no job holds."""
+        day = self.today
+        hour = self._env.now - day.start_h
+        day.idle -= (idle - self._idle) * hour
+        day.stranded -= (stranded - self._stranded) * hour
+        self._idle, self._stranded = idle, stranded
+
+    def count_fault(self, name: str) -> None:
+        if self.measuring:
+            self.today.faults += 1
+            self.faults[name] += 1
+
+    def check(self) -> None:
+        """Hosts, jobs and free capacity each keep their own count; together they must fill the fleet."""
+        for number, day in enumerate(self.days):
+            installed, budget = self._fleet.accelerators * day.hours, self.time_budget(day)
+            check_balance(f"the accelerator-hours of day {number}", sum(budget.values()), installed)
+            for heading, hours in budget.items():
+                check_balance(f"the {heading} hours of day {number}", min(hours, 0.0), 0.0, installed)
+
+    def _set_hosts_down(self, hosts: int) -> None:
+        now_h, hours = self._env.now, self.hours_by_hosts_down
+        if self.measuring:
+            hours[self._hosts_down] = hours.get(self._hosts_down, 0.0) + now_h - self._down_changed_h
+        self._hosts_down, self._down_changed_h = hosts, now_h

@@ -1,0 +1,156 @@
+"""A closed ledger to the figures of one replicate.
+
+NaN marks a figure that is undefined. Infinity marks one that the end of the run hides.
+"""
+
+import math
+from collections.abc import Iterable, Mapping
+
+from fleetsim.models.energy import JOULES_A_MWH, energy_j
+from fleetsim.scenario.schema import Scenario, headline_job
+from fleetsim.sim.ledger import Day, JobAccount, Ledger
+from fleetsim.sim.states import SERVING
+
+Figures = dict[tuple[str, ...], float]
+"""By path in the result, such as ("metrics", "goodput")."""
+
+_STEP_PERCENTILES = {"step_p50_s": 0.5, "step_p99_s": 0.99, "step_p999_s": 0.999}
+_TAIL_LEVELS = (0.01, 0.1, 0.25, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 0.998, 0.999, 0.9995, 0.9999)
+_OF_HEADLINE_JOB = ("useful_steps", "finish_days", "step_mean_s", *_STEP_PERCENTILES, "energy_per_step_j")
+
+
+def figures_of(scenario: Scenario, ledger: Ledger) -> Figures:
+    days, headline = ledger.days, headline_job(scenario)
+    jobs = {name: _job_metrics(scenario, name, account) for name, account in ledger.accounts.items()}
+    tables = _shares_over(ledger, days)
+    energy_mwh = _total(_energy_mwh(scenario, day) for day in days)
+    weeks = [days[i : i + 7] for i in range(0, 7 * math.floor(scenario.run.days / 7), 7)]
+    weekly = [_shares(day.jobs.budget() for day in week)["useful"] for week in weeks]
+    open_ages_h = [scenario.run.days * 24 - since_h for since_h in ledger.out_since_h.values()]
+    availability = 1 - tables["time_budget"]["unavailable"]
+    tables["metrics"] = {
+        "goodput": tables["goodput_budget"]["useful"],
+        "fleet_goodput": tables["time_budget"]["useful"],
+        "worst_week_goodput": min((g for g in weekly if not math.isnan(g)), default=math.nan),
+        "availability": availability,
+        "accelerator_availability": availability,
+        "hosts_down_p99": _level_quantile(ledger.hours_by_hosts_down, 0.99),
+        "utilization": min(1.0, sum(tables["time_budget"][heading] for heading in days[0].jobs.held)),
+        "faults": sum(day.faults for day in days),
+        **{
+            count: sum(job[count] for job in jobs.values())
+            for count in ("interruptions", "evictions", "jobs_completed")
+        },
+        "repair_p50_h": ledger.repairs_h.quantile(0.5, open_ages_h),
+        "repair_p99_h": ledger.repairs_h.quantile(0.99, open_ages_h),
+        **{name: jobs[headline][name] if headline else math.nan for name in _OF_HEADLINE_JOB},
+        "energy_mwh": sum(energy_mwh.values()),
+    }
+    tables["energy_mwh"] = energy_mwh
+    tables["faults"] = {**dict.fromkeys(scenario.faults, 0), **ledger.faults}
+    tables["moves"] = {f"{old} {new}": count for (old, new), count in ledger.moves.items()}
+    if headline:
+        tail_s = ledger.accounts[headline].steps.quantiles_s(_TAIL_LEVELS)
+        tables["step_tail_s"] = dict(zip(map(str, _TAIL_LEVELS), tail_s, strict=True))
+    figures: Figures = {(table, name): value for table, row in tables.items() for name, value in row.items()}
+    return figures | {("jobs", job, name): value for job, row in jobs.items() for name, value in row.items()}
+
+
+def daily_of(scenario: Scenario, ledger: Ledger) -> dict[str, list[float]]:
+    """Columns with a value a day."""
+    columns: dict[str, list[float]] = {}
+    for day in ledger.days:
+        tables = _shares_over(ledger, [day])
+        down = sum(share for state, share in tables["host_states"].items() if state not in SERVING)
+        row = {
+            "goodput": tables["goodput_budget"]["useful"],
+            "fleet_goodput": tables["time_budget"]["useful"],
+            "availability": 1 - down,
+            "hosts_down": down * scenario.fleet.hosts,
+            "faults": day.faults,
+            "interruptions": day.interruptions,
+            "energy_mwh": sum(_energy_mwh(scenario, day).values()),
+            **{f"{t}.{name}": v for t in ("host_states", "time_budget") for name, v in tables[t].items()},
+        }
+        for name, value in row.items():
+            columns.setdefault(name, []).append(value)
+    return columns
+
+
+def _shares_over(ledger: Ledger, days: list[Day]) -> dict[str, dict[str, float]]:
+    return {
+        "host_states": _shares({state.value: hours for state, hours in day.host_h.items()} for day in days),
+        "time_budget": _shares(map(ledger.time_budget, days)),
+        "goodput_budget": _shares(day.jobs.budget() for day in days),
+    }
+
+
+def _job_metrics(scenario: Scenario, name: str, account: JobAccount) -> dict[str, float]:
+    spec, time = scenario.jobs[name], account.time
+    held_h = sum(time.held.values())
+    joules = energy_j(
+        scenario.power,
+        computing_h=time.computing,
+        waiting_h=max(0.0, held_h - time.computing),
+        idle_h=0,
+        host_h=held_h / scenario.fleet.accelerators_per_host,
+        fabric_h=0,
+    )
+    # Taking all work back can leave a trace of rounding, which must not pass for steps.
+    steps_kept = account.steps_kept if account.steps_kept > 1e-12 * account.steps_run else 0.0
+    unfinished = math.nan if spec.steps is None else math.inf
+    percentiles_s = account.steps.quantiles_s(list(_STEP_PERCENTILES.values()))
+    return {
+        "goodput": _shares([time.budget()])["useful"],
+        "interruptions": account.interruptions,
+        "evictions": account.evictions,
+        "jobs_completed": len(account.finishes_h),
+        "useful_steps": steps_kept,
+        "finish_days": max(account.finishes_h) / 24 if len(account.finishes_h) == spec.count else unfinished,
+        "step_mean_s": _ratio(account.running_h * 3600, account.steps_run),
+        **dict(zip(_STEP_PERCENTILES, percentiles_s, strict=True)),
+        "energy_per_step_j": _ratio(sum(joules.values()), steps_kept),
+    }
+
+
+def _energy_mwh(scenario: Scenario, day: Day) -> dict[str, float]:
+    held_h = sum(day.jobs.held.values())
+    joules = energy_j(
+        scenario.power,
+        computing_h=day.jobs.computing,
+        waiting_h=max(0.0, held_h - day.jobs.computing),
+        idle_h=max(0.0, scenario.fleet.accelerators * day.hours - held_h),
+        host_h=scenario.fleet.hosts * day.hours,
+        fabric_h=day.hours,
+    )
+    return {use: amount / JOULES_A_MWH for use, amount in joules.items()}
+
+
+def _total(rows: Iterable[Mapping[str, float]]) -> dict[str, float]:
+    totals: dict[str, float] = {}
+    for row in rows:
+        for name, amount in row.items():
+            totals[name] = totals.get(name, 0.0) + amount
+    return totals
+
+
+def _shares(rows: Iterable[Mapping[str, float]]) -> dict[str, float]:
+    """Amounts that are only rounding, left by adding and taking back, count as none."""
+    totals = _total(rows)
+    noise = 1e-13 * sum(totals.values())
+    amounts = {name: amount if amount > noise else 0.0 for name, amount in totals.items()}
+    whole = sum(amounts.values())
+    return {name: _ratio(amount, whole) for name, amount in amounts.items()}
+
+
+def _ratio(part: float, whole: float) -> float:
+    return part / whole if whole > 0 else math.nan
+
+
+def _level_quantile(hours_by_level: Mapping[int, float], quantile: float) -> int:
+    remaining_h = quantile * sum(hours_by_level.values()) * (1 - 1e-12)
+    for level in sorted(hours_by_level):
+        remaining_h -= hours_by_level[level]
+        if remaining_h <= 0:
+            return level
+    return max(hours_by_level)

@@ -1,0 +1,1 @@
+"""The repair workflow, with its technicians and parts."""

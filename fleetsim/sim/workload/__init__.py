@@ -1,0 +1,1 @@
+"""Training jobs: their pace, progress, restarts and turn for hosts."""

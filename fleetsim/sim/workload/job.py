@@ -1,0 +1,199 @@
+"""The life of one copy of a training job."""
+
+from collections.abc import Callable
+from enum import Enum, auto
+
+from simpy import Environment
+
+from fleetsim.models.checkpoints import SAME_INSTANT_H
+from fleetsim.sim.clock import Alarm
+from fleetsim.sim.hosts.host import Host
+from fleetsim.sim.ledger import JobAccount, Ledger
+from fleetsim.sim.streams import uniform
+from fleetsim.sim.workload.eviction import evicted_by, view_of, wants_eviction
+from fleetsim.sim.workload.plan import JobPlan
+from fleetsim.sim.workload.progress import Progress
+from fleetsim.sim.workload.tenancy import Tenancy
+
+
+class Phase(Enum):
+    WAITING = auto()
+    RESTARTING = auto()
+    RUNNING = auto()
+    """Its periodic checkpoints included."""
+    SAVING = auto()
+    """The checkpoint before an eviction."""
+    SAVED = auto()
+    """For an instant, until its turn for spares."""
+    HUNG = auto()
+    """Crashed: until all its crashes are noticed, and its turn for spares comes."""
+    DONE = auto()
+
+
+class Job:
+    """It changes hosts only when the scheduler calls it, and asks for that through `notify`."""
+
+    def __init__(
+        self, env: Environment, number: int, plan: JobPlan, ledger: Ledger, notify: Callable[["Job"], None]
+    ) -> None:
+        self._env, self._ledger, self._notify = env, ledger, notify
+        self.number, self.plan = number, plan
+        self.phase = Phase.WAITING
+        self._account = ledger.accounts.setdefault(plan.name, JobAccount())
+        self._progress = Progress(plan, ledger, self._account)
+        self._policy = plan.make_policy()
+        self._tenancy: Tenancy | None = None
+        self._alarm = Alarm(env)
+        self._booked_until_h = env.now
+        self._hosts_down = 0
+        self._stopped_by: int | None = None  # The key of the fault behind the next restart.
+        self._reviewed: object = None  # The known faults that the policy has already chosen to live with.
+
+    @property
+    def tenancy(self) -> Tenancy:
+        assert self._tenancy is not None
+        return self._tenancy
+
+    def start(self, tenancy: Tenancy) -> None:
+        """Only a job that has run before pays for a restart."""
+        self._book()
+        self._tenancy = tenancy
+        self._restart()
+
+    def host_changed(self, host: Host) -> None:
+        self._book()
+        tenancy = self.tenancy
+        tenancy.update(host)
+        self._hosts_down = len(tenancy.allocation.down)
+        if host.holds and self.phase is not Phase.HUNG:
+            self._crash(host)
+        elif self.phase is Phase.RUNNING:
+            self._watch_for_finish()
+        if not tenancy.undetected and (self.phase is Phase.HUNG or tenancy.allocation.suspects):
+            self._notify(self)
+        tenancy.crash_cut_rings()
+
+    def recover(self) -> None:
+        """After a crash or an eviction's checkpoint: take spares and restart, or give all hosts back."""
+        tenancy = self.tenancy
+        if tenancy.undetected:
+            return
+        self._book()
+        move = tenancy.propose()
+        if move is None:
+            self._leave(Phase.WAITING)
+        elif self.phase is Phase.HUNG:
+            tenancy.move(move)
+            self._restart()
+        elif evicted := evicted_by(move, tenancy):
+            self._stopped_by = tenancy.known(evicted)[min(evicted)][-1].key
+            self._account.evictions += self._ledger.measuring
+            tenancy.move(move)
+            self._restart()
+        else:  # While it saved, the spare went elsewhere or the fault cleared.
+            self._run()
+            self._notify(self)
+
+    def review(self) -> bool:
+        """Put the known slow hosts to the policy. False if that must wait until more hosts are free."""
+        if self.phase not in (Phase.RUNNING, Phase.RESTARTING) or not self.tenancy.allocation.suspects:
+            return True
+        tenancy = self.tenancy
+        leaving = evicted_by(tenancy.propose(), tenancy)
+        question = (leaving, tenancy.known(tenancy.allocation.suspects)) if leaving else None
+        if question and question != self._reviewed:
+            self._book()
+            view = view_of(self.plan, tenancy, self._progress, leaving, self._env.now)
+            if wants_eviction(self.plan, self._policy, view):
+                self._save()
+                return True
+            self._reviewed = question
+        return leaving == tenancy.allocation.suspects
+
+    def open_day(self) -> None:
+        if self.phase is Phase.RUNNING:
+            self._watch_for_finish()
+
+    def close_day(self) -> None:
+        self._book()
+        if self.phase is Phase.RUNNING and self._until_finished_h() <= SAME_INSTANT_H:
+            self._finish()
+
+    def _book(self) -> None:
+        """Book the time since the last change. Every change of phase or pace calls this first."""
+        elapsed_h, self._booked_until_h = self._env.now - self._booked_until_h, self._env.now
+        if elapsed_h <= 0:
+            return
+        match self.phase:
+            case Phase.RUNNING:
+                self._progress.run(elapsed_h, self.tenancy.truth.pace)
+            case Phase.HUNG:
+                self._progress.pause("detection", elapsed_h, self._hosts_down)
+            case Phase.RESTARTING:
+                self._progress.pause("restart", elapsed_h, 0)
+            case Phase.SAVING:
+                self._progress.pause("checkpointing", elapsed_h, 0)
+            case Phase.WAITING:
+                self._progress.wait(elapsed_h)
+
+    def _crash(self, host: Host) -> None:
+        self.phase, self._stopped_by = Phase.HUNG, host.key
+        self._alarm.cancel()
+        self._progress.roll_back()
+        self._ledger.today.interruptions += 1
+        self._account.interruptions += self._ledger.measuring
+
+    def _restart(self) -> None:
+        self.phase, self._hosts_down = Phase.RESTARTING, 0
+        key, plan = self._stopped_by, self.plan
+        restart_min = 0.0 if key is None else plan.restart_min(uniform(key, plan.restart_label))
+        if restart_min > 0:
+            self._alarm.set(restart_min / 60, self._run)
+        else:
+            self._run()
+        if self.tenancy.allocation.suspects:
+            self._notify(self)
+        self.tenancy.crash_cut_rings()
+
+    def _run(self) -> None:
+        self._book()
+        self.phase = Phase.RUNNING
+        self._watch_for_finish()
+
+    def _save(self) -> None:
+        def saved() -> None:
+            self._book()
+            self._progress.save()
+            self.phase = Phase.SAVED
+            self._notify(self)
+
+        self.phase = Phase.SAVING
+        if write_h := self._progress.until_saved_h():
+            self._alarm.set(write_h, saved)
+        else:
+            self._alarm.cancel()
+            saved()
+
+    def _until_finished_h(self) -> float:
+        return self._progress.until_finished_h(self.tenancy.truth.pace.step_h)
+
+    def _watch_for_finish(self) -> None:
+        """Only within today, so that void timeouts do not pile up in the event queue."""
+        if self.plan.spec.steps is not None:
+            remaining_h = self._until_finished_h()
+            if self._env.now + remaining_h <= self._ledger.today.start_h + 24:
+                self._alarm.set(remaining_h, self._finish)
+            else:
+                self._alarm.cancel()
+
+    def _finish(self) -> None:
+        self._book()
+        self._progress.finish()
+        self._account.finishes_h.append(self._env.now)
+        self._leave(Phase.DONE)
+
+    def _leave(self, phase: Phase) -> None:
+        self._alarm.cancel()
+        self.tenancy.release()
+        self.phase, self._tenancy = phase, None
+        self._notify(self)
