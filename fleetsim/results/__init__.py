@@ -1,0 +1,1 @@
+"""The result types, their intervals and their folders."""

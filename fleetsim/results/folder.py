@@ -1,0 +1,119 @@
+"""The folder of one run."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from fleetsim import text
+from fleetsim.errors import InputError
+from fleetsim.results import atomic
+from fleetsim.results.record import RunRecord
+from fleetsim.results.tables import from_csv, to_csv
+from fleetsim.scenario import yamlio
+from fleetsim.scenario.loading import build_scenario, read_scenario, to_data
+from fleetsim.scenario.schema import Scenario
+from fleetsim.version import FORMAT, __version__
+
+SUMMARY = "summary.json"
+REPORT = "report.html"
+_DETAILS = "details.json"
+
+
+def fingerprint(scenario: Scenario, inputs: Mapping[str, bytes]) -> str:
+    """The same for two runs just when they must give the same result."""
+    data = to_data(scenario)
+    data["run"]["workers"] = data["replay"]["file"] = None
+    digests = {key: hashlib.sha256(content).hexdigest() for key, content in inputs.items()}
+    return hashlib.sha256(json.dumps([__version__, data, digests]).encode()).hexdigest()[:16]
+
+
+def input_files(scenario: Scenario) -> dict[str, bytes]:
+    """By the key that names each."""
+    try:
+        return {"replay.file": text.read_bytes(Path(scenario.replay.file))} if scenario.replay.file else {}
+    except InputError as error:
+        raise InputError(f"replay.file: {error}") from None
+
+
+def check_out(folder: Path, expected: str) -> bool:
+    """Refuse a folder that this run may not use. True if it already holds this scenario's result."""
+    atomic.check_writable(folder)
+    held = atomic.entries(folder)
+    if not held:
+        return False
+    if SUMMARY not in held or _DETAILS not in held:
+        raise InputError(f"out: {folder} holds other files, such as {held[0]}. Choose a new or empty folder.")
+    if read_json(folder / _DETAILS).get("fingerprint") != expected:
+        raise InputError(
+            f"out: {folder} holds the result of another scenario, or of another version of fleetsim. "
+            f"Choose a new or empty folder."
+        )
+    return True
+
+
+def save(record: RunRecord, folder: Path, page: str | None) -> None:
+    """Nothing is ever overwritten. Saving the same result again only restores files that have gone."""
+    data = to_data(record.scenario)
+    files: dict[str, atomic.Content] = {}
+    if record.scenario.replay.file:
+        data["replay"]["file"] = f"inputs/{Path(record.scenario.replay.file).name}"
+        files[data["replay"]["file"]] = record.inputs["replay.file"]
+    files["scenario.yaml"] = yamlio.dump(data)
+    files["replicates.csv"] = to_csv(record.replicates)
+    files["daily.csv"] = to_csv(record.daily)
+    if record.events:
+        files["events.csv"] = record.events
+    if page:
+        files[REPORT] = page
+    files[_DETAILS] = to_json(record.details)
+    files[SUMMARY] = to_json(record.summary)
+    if not check_out(folder, record.details["fingerprint"]):
+        atomic.write_folder(folder, files)
+        return
+    if read_json(folder / SUMMARY) != record.summary:
+        raise InputError(f"out: {folder} holds a different result of this scenario. Choose a new folder.")
+    for name, content in files.items():
+        if not (folder / name).exists():
+            atomic.write_file(folder / name, content)
+
+
+def load(folder: Path) -> RunRecord:
+    if not (folder / SUMMARY).is_file():
+        hint = " A sweep keeps each point's result under points/." if (folder / "points").is_dir() else ""
+        raise InputError(f"{folder}: holds no {SUMMARY}, so it is not the result of a run.{hint}")
+    summary = read_json(folder / SUMMARY)
+    if summary.get("format") != FORMAT:
+        raise InputError(
+            f"{folder / SUMMARY}: format: is {summary.get('format')}, and this fleetsim reads {FORMAT}. "
+            f"Upgrade fleetsim."
+        )
+    scenario, events = build_scenario(read_scenario(folder / "scenario.yaml")), folder / "events.csv"
+    return RunRecord(
+        scenario=scenario,
+        inputs=input_files(scenario),
+        summary=summary,
+        details=read_json(folder / _DETAILS),
+        replicates=from_csv(_read(folder / "replicates.csv"), str(folder / "replicates.csv"), "replicate"),
+        daily=from_csv(_read(folder / "daily.csv"), str(folder / "daily.csv"), "day"),
+        events=events.absolute() if events.is_file() else None,
+    )
+
+
+def to_json(data: Mapping[str, Any]) -> str:
+    return json.dumps(data, indent=1, allow_nan=False) + "\n"
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    try:
+        data = json.loads(_read(path))
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}, line {error.lineno}: is not valid JSON: {error.msg}.") from None
+    if not isinstance(data, dict):
+        raise InputError(f"{path}: should hold a JSON object.")
+    return data
+
+
+def _read(path: Path) -> str:
+    return text.decode(text.read_bytes(path), str(path))

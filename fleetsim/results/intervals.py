@@ -1,0 +1,59 @@
+"""The replicates' values of one figure to its mean, 95% interval and spread."""
+
+import math
+from collections.abc import Iterable
+from typing import TypedDict
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import stdtrit
+
+
+class Entry(TypedDict):
+    mean: float | None
+    low: float | None
+    high: float | None
+    p05: float | None
+    p50: float | None
+    p90: float | None
+    p95: float | None
+
+
+def finite(value: float) -> float | None:
+    return float(value) if math.isfinite(value) else None
+
+
+def half_width(variance: ArrayLike, count: ArrayLike) -> NDArray[np.float64]:
+    """Of Student's 95% interval for a mean. NaN with fewer than two values."""
+    n = np.where(np.asarray(count) > 1, count, np.nan)
+    return np.asarray(stdtrit(n - 1, 0.975) * np.sqrt(np.asarray(variance) / n))
+
+
+def summarize(values: Iterable[float], ceiling: float = math.inf) -> Entry:
+    """Undefined values (NaN) are left out. A censored one (infinite) hides whatever depends on it.
+
+    No figure is negative, so intervals stop at 0, and at `ceiling`.
+    """
+    known = sorted(value for value in values if not math.isnan(value))
+    mean = margin = math.nan
+    if known and math.isfinite(known[-1]):
+        mean = known[0] if known[0] == known[-1] else math.fsum(known) / len(known)
+        squares = math.fsum((value - mean) ** 2 for value in known)
+        margin = float(half_width(squares / max(1, len(known) - 1), len(known)))
+    return Entry(
+        mean=finite(mean),
+        low=None if math.isnan(margin) else max(0.0, mean - margin),
+        high=None if math.isnan(margin) else min(ceiling, mean + margin),
+        p05=_percentile(known, 0.05),
+        p50=_percentile(known, 0.50),
+        p90=_percentile(known, 0.90),
+        p95=_percentile(known, 0.95),
+    )
+
+
+def _percentile(ordered: list[float], level: float) -> float | None:
+    if not ordered:
+        return None
+    index, fraction = divmod(level * (len(ordered) - 1), 1)
+    below = ordered[int(index)]
+    return finite(below + fraction * (ordered[int(index) + 1] - below) if fraction else below)

@@ -1,0 +1,22 @@
+"""All that a run produced, as plain data."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from fleetsim.results.tables import Columns
+from fleetsim.scenario.schema import Scenario
+
+
+@dataclass(frozen=True)
+class RunRecord:
+    scenario: Scenario
+    inputs: dict[str, bytes]
+    """The input files as they were read, by the key that names each."""
+    summary: dict[str, Any]
+    details: dict[str, Any]
+    """What the report draws besides the summary. Its fields are no promise."""
+    replicates: Columns
+    daily: Columns
+    events: Path | None = None
+    """The event log stays on disk, since it grows with the horizon."""

@@ -1,0 +1,84 @@
+"""Replicates in, one at a time; the tables of a result out."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from fleetsim.results.intervals import finite, half_width, summarize
+from fleetsim.results.tables import Columns
+
+SUMMARY_TABLES = ("metrics", "host_states", "time_budget", "goodput_budget", "jobs")
+SHARE_METRICS = frozenset(
+    {
+        "goodput",
+        "fleet_goodput",
+        "worst_week_goodput",
+        "availability",
+        "accelerator_availability",
+        "utilization",
+    }
+)
+_SHARE_TABLES = ("host_states", "time_budget", "goodput_budget")
+_DAILY_WITH_INTERVALS = ("goodput", "fleet_goodput", "availability", "hosts_down", "energy_mwh")
+
+FigurePath = tuple[str, ...]
+
+
+class Tally:
+    """Keeps each replicate's figures, and only running moments of its days."""
+
+    def __init__(self) -> None:
+        self._figures: list[Mapping[FigurePath, float]] = []
+        self._daily_names: list[str] = []
+        self._count = self._mean = self._squares = np.zeros(1)
+
+    def add(self, figures: Mapping[FigurePath, float], daily: Mapping[str, Sequence[float]]) -> None:
+        self._figures.append(figures)
+        self._daily_names = list(daily)
+        values = np.array(list(daily.values()), dtype=np.float64)
+        defined = ~np.isnan(values)
+        self._count = self._count + defined
+        step = np.where(defined, values - self._mean, 0.0)
+        self._mean = self._mean + step / np.maximum(self._count, 1)
+        self._squares = self._squares + step * np.where(defined, values - self._mean, 0.0)
+
+    def values(self, *path: str) -> list[float]:
+        """A value a replicate. A count that a replicate lacks is 0."""
+        return [figures.get(path, 0.0) for figures in self._figures]
+
+    def tables(self) -> dict[str, Any]:
+        """An entry for each figure, nested by its path."""
+        tables: dict[str, Any] = {name: {} for name in SUMMARY_TABLES}
+        for path in self._paths():
+            table = tables
+            for part in path[:-1]:
+                table = table.setdefault(part, {})
+            is_share = path[0] in _SHARE_TABLES or (path[0] in SUMMARY_TABLES and path[-1] in SHARE_METRICS)
+            table[path[-1]] = summarize(self.values(*path), 1.0 if is_share else math.inf)
+        return tables
+
+    def replicates(self) -> Columns:
+        columns: Columns = {"replicate": list(range(len(self._figures)))}
+        for table in SUMMARY_TABLES:
+            for path in self._paths():
+                if path[0] == table:
+                    name = path[1] if table == "metrics" else ".".join(path)
+                    columns[name] = [finite(value) for value in self.values(*path)]
+        return columns
+
+    def daily(self) -> Columns:
+        means = np.where(self._count > 0, self._mean, np.nan)
+        margins = half_width(self._squares / np.maximum(self._count - 1, 1), self._count)
+        columns: Columns = {"day": list(range(means.shape[1]))}
+        for name, mean, margin in zip(self._daily_names, means, margins, strict=True):
+            columns[name] = [finite(value) for value in mean]
+            if name in _DAILY_WITH_INTERVALS:
+                ceiling = 1.0 if name in SHARE_METRICS else math.inf
+                columns[f"{name}_low"] = [finite(value) for value in np.maximum(mean - margin, 0.0)]
+                columns[f"{name}_high"] = [finite(value) for value in np.minimum(mean + margin, ceiling)]
+        return columns
+
+    def _paths(self) -> list[FigurePath]:
+        return list(dict.fromkeys(path for figures in self._figures for path in figures))

@@ -1,0 +1,58 @@
+"""Get a scenario ready to run. Every way in which input can be bad shows here, before any work."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from fleetsim.errors import InputError
+from fleetsim.policies.registry import PolicyFactory, resolve
+from fleetsim.readers.fault_log import read_fault_log
+from fleetsim.readers.outages import FaultLog
+from fleetsim.results.folder import fingerprint, input_files
+from fleetsim.scenario.faults import Replay
+from fleetsim.scenario.schema import Scenario, degraded_policy
+from fleetsim.sim.cluster import Setup
+
+
+@dataclass(frozen=True)
+class Prepared:
+    setup: Setup
+    inputs: dict[str, bytes]
+    fingerprint: str
+
+
+@dataclass
+class Preparer:
+    """It reads each input file once, however many scenarios of a study name it."""
+
+    policies: Mapping[str, PolicyFactory] = field(default_factory=dict)
+    _read: dict[Replay, tuple[dict[str, bytes], FaultLog]] = field(default_factory=dict)
+
+    def prepare(self, scenario: Scenario) -> Prepared:
+        resolve("policy.degraded", scenario.policy.degraded, self.policies)  # Even if no job uses it.
+        factories = {job: resolve(*degraded_policy(scenario, job), self.policies) for job in scenario.jobs}
+        inputs, log = self._inputs(scenario)
+        _check_log(scenario, log)
+        return Prepared(Setup(scenario, log, factories), inputs, fingerprint(scenario, inputs))
+
+    def _inputs(self, scenario: Scenario) -> tuple[dict[str, bytes], FaultLog]:
+        replay = scenario.replay
+        if replay not in self._read:
+            inputs, log = input_files(scenario), FaultLog()
+            if replay.file:
+                log = read_fault_log(inputs["replay.file"], replay.file, replay.time_unit, replay.date_order)
+            self._read[replay] = inputs, log
+        return self._read[replay]
+
+
+def _check_log(scenario: Scenario, log: FaultLog) -> None:
+    if len(log.hosts) > scenario.fleet.hosts:
+        raise InputError(
+            f"fleet.hosts: is {scenario.fleet.hosts}, but replay.file names {len(log.hosts)} hosts. "
+            f"Give the whole fleet, hosts that never failed included."
+        )
+    first_h = min((outage.start_h for outage in log.outages), default=0.0)
+    if log.unit_assumed and first_h >= scenario.run.days * 24:
+        raise InputError(
+            f"replay.time_unit: read as hours, the log starts at {first_h:g}, after the run has ended. "
+            f"Set the unit, or save the times as dates."
+        )

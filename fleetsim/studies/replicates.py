@@ -1,0 +1,77 @@
+"""One scenario's replicates, on as many processes as pay, to one result."""
+
+import csv
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from fleetsim.results.record import RunRecord
+from fleetsim.results.tables import cell
+from fleetsim.results.tally import SUMMARY_TABLES, Tally
+from fleetsim.sim.cluster import Setup
+from fleetsim.sim.replicate import CLUSTER, Outcome, run_replicate
+from fleetsim.sim.states import State
+from fleetsim.studies.caveats import caveats
+from fleetsim.studies.inputs import Prepared
+from fleetsim.version import FORMAT, __version__
+
+_WORTH_WORKERS_S = 3.0  # Starting them takes about a second.
+
+
+def run_replicates(
+    prepared: Prepared, scratch: Path, on_replicate: Callable[[], None] = lambda: None
+) -> RunRecord:
+    """The event log, if one is asked for, goes into the folder `scratch`, which the caller owns."""
+    setup = prepared.setup
+    events = scratch / "events.csv" if setup.scenario.run.events else None
+    tally = Tally()
+    for outcome in _outcomes(setup, events):
+        tally.add(*outcome)
+        on_replicate()
+    tables, daily = tally.tables(), tally.daily()
+    summary = {
+        "format": FORMAT,
+        "fleetsim_version": __version__,
+        "warnings": caveats(setup, tally, daily),
+        **{name: tables.pop(name) for name in SUMMARY_TABLES},
+    }
+    details = {"fingerprint": prepared.fingerprint, **tables}
+    return RunRecord(setup.scenario, prepared.inputs, summary, details, tally.replicates(), daily, events)
+
+
+def _outcomes(setup: Setup, events: Path | None) -> Iterator[Outcome]:
+    """In the order of the replicates, whichever process ran each."""
+    run, done = setup.scenario.run, 0
+    workers = -1 if run.workers == "auto" else min(run.workers, run.replicates)
+    started_s = time.perf_counter()
+    while done < run.replicates:
+        remaining = run.replicates - done
+        if workers > 1 or (
+            workers == -1
+            and done > 0
+            and remaining > 1
+            and (time.perf_counter() - started_s) / done * remaining > _WORTH_WORKERS_S
+        ):
+            break
+        yield _run_one(setup, done, events)
+        done += 1
+    if done < run.replicates:
+        from joblib import Parallel, delayed, effective_n_jobs
+
+        parallel = Parallel(min(effective_n_jobs(workers), run.replicates - done), return_as="generator")
+        yield from parallel(
+            delayed(_run_one)(setup, number, events) for number in range(done, run.replicates)
+        )
+
+
+def _run_one(setup: Setup, replicate: int, events: Path | None) -> Outcome:
+    if events is None or replicate > 0:
+        return run_replicate(setup, replicate)
+    with events.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(("time_h", "cluster", "host", "from_state", "to_state", "cause"))
+
+        def write(time_h: float, host: int, old: State, new: State, cause: str) -> None:
+            writer.writerow((round(time_h, 9), CLUSTER, host, old.value, new.value, cell(cause)))
+
+        return run_replicate(setup, replicate, write)

@@ -1,0 +1,86 @@
+"""A grid of scenarios: check every point first, then run each so that a failure loses no other."""
+
+import itertools
+import math
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from fleetsim.errors import InputError, SimulationError
+from fleetsim.policies.registry import PolicyFactory
+from fleetsim.results.record import RunRecord
+from fleetsim.results.sweep_folder import Row, SweepFolder, row_of
+from fleetsim.scenario.loading import build_scenario
+from fleetsim.scenario.overrides import Override
+from fleetsim.scenario.validation import SWEEP_HINT
+from fleetsim.studies.inputs import Prepared, Preparer
+from fleetsim.studies.replicates import run_replicates
+
+MAX_POINTS = 10_000
+
+Axis = Sequence[Override]
+"""The values of one key."""
+
+
+@dataclass(frozen=True)
+class Point:
+    overrides: dict[str, Any]
+    prepared: Prepared
+
+
+def plan_points(
+    scenarios: Mapping[str | None, dict[str, Any]],
+    axes: Sequence[Axis],
+    policies: Mapping[str, PolicyFactory],
+) -> list[Point]:
+    """Each scenario with each combination of values, the last key changing fastest."""
+    count = len(scenarios) * math.prod(map(len, axes))
+    if not 0 < count <= MAX_POINTS:
+        keys = ", ".join(axis[0].key for axis in axes if len(axis) > 1)
+        raise InputError(f"{keys}: a sweep takes 1 to {MAX_POINTS:,} points, and this one has {count:,}.")
+    preparer, points = Preparer(policies), []
+    for (name, data), *overrides in itertools.product(scenarios.items(), *axes):
+        values = ({"scenario": name} if name else {}) | {
+            override.key: override.value for override in overrides
+        }
+        try:
+            points.append(Point(values, preparer.prepare(build_scenario(data, overrides))))
+        except InputError as error:
+            point = " ".join(f"{key}={value}" for key, value in values.items())
+            raise InputError(f"{str(error).removesuffix(SWEEP_HINT)} At the point {point}") from error
+    return points
+
+
+def pending(points: Sequence[Point], folder: SweepFolder) -> list[Prepared]:
+    """Open the folder, and return the runs that it still lacks."""
+    runs = {point.prepared.fingerprint: point.prepared for point in points}
+    folder.open(runs)
+    return [prepared for fingerprint, prepared in runs.items() if not folder.is_done(fingerprint)]
+
+
+def run_into(folder: SweepFolder, prepared: Prepared) -> None:
+    error = _attempt(prepared, lambda record: folder.save_point(prepared.fingerprint, record))
+    if error:
+        folder.save_error(prepared.fingerprint, error)
+
+
+def rows_in(folder: SweepFolder, points: Sequence[Point]) -> list[Row]:
+    return [folder.row(point.prepared.fingerprint, point.overrides) for point in points]
+
+
+def run_in_memory(point: Point) -> Row:
+    records: list[RunRecord] = []
+    error = _attempt(point.prepared, records.append)
+    return row_of(point.overrides, records[0].summary if records else None, error)
+
+
+def _attempt(prepared: Prepared, keep: Callable[[RunRecord], None]) -> str | None:
+    """Run a point and hand its result to `keep`. Returns what went wrong, if anything did."""
+    try:
+        with tempfile.TemporaryDirectory(prefix="fleetsim-") as scratch:
+            keep(run_replicates(prepared, Path(scratch)))
+    except Exception as error:
+        return str(error) if isinstance(error, SimulationError) else f"{type(error).__name__}: {error}"
+    return None
