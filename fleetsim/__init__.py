@@ -1,0 +1,42 @@
+"""Simulate the reliability and repair of accelerator fleets.
+
+The names in `__all__` are the public interface. All submodules are private.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+from fleetsim.errors import InputError, SimulationError
+from fleetsim.policies.degraded import DegradedView, SlowHost
+from fleetsim.version import __version__
+
+if TYPE_CHECKING:
+    from fleetsim.api import Result, SweepResult, load_result, load_scenario, simulate, sweep
+    from fleetsim.scenario.schema import Scenario
+
+__all__ = [
+    "DegradedView",
+    "InputError",
+    "Result",
+    "Scenario",
+    "SimulationError",
+    "SlowHost",
+    "SweepResult",
+    "__version__",
+    "load_result",
+    "load_scenario",
+    "simulate",
+    "sweep",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that the command line starts quickly."""
+    if name not in __all__:
+        raise AttributeError(f"module 'fleetsim' has no attribute '{name}'")
+    from fleetsim import api
+
+    return getattr(api, name)
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

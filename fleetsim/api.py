@@ -1,0 +1,148 @@
+"""The Python interface. `fleetsim` exports all of it."""
+
+import os
+import shutil
+import tempfile
+import weakref
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from fleetsim.errors import InputError
+from fleetsim.policies.registry import PolicyFactory
+from fleetsim.results import folder
+from fleetsim.results.record import RunRecord
+from fleetsim.results.sweep_folder import Row, SweepFolder, columns_of
+from fleetsim.results.tables import to_frame
+from fleetsim.scenario.loading import build_scenario, read_scenario, to_data
+from fleetsim.scenario.overrides import Override
+from fleetsim.scenario.schema import Scenario
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+PathLike = str | os.PathLike[str]
+
+
+class Result:
+    """The result of one run. `simulate` and `load_result` make it."""
+
+    def __init__(self, record: RunRecord) -> None:
+        self._record = record
+
+    @property
+    def scenario(self) -> Scenario:
+        return self._record.scenario
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """The contents of `summary.json`."""
+        return self._record.summary
+
+    @cached_property
+    def replicates(self) -> "pd.DataFrame":
+        """A row a replicate."""
+        return to_frame(self._record.replicates)
+
+    @cached_property
+    def daily(self) -> "pd.DataFrame":
+        """A row a day, with means over the replicates."""
+        return to_frame(self._record.daily)
+
+    def save(self, dir: PathLike) -> Path:
+        """Write the result folder, report included. One that holds anything else is refused."""
+        from fleetsim.report.pages import run_page
+
+        path = Path(dir).expanduser()
+        folder.save(self._record, path, run_page(self._record))
+        return path
+
+    def __repr__(self) -> str:
+        from fleetsim.report.terminal import as_text, run_screen
+
+        return as_text(run_screen(self._record))
+
+
+class SweepResult:
+    """The result of `sweep`."""
+
+    def __init__(self, points: list[Row]) -> None:
+        self.points = points
+        """As in the JSON of a sweep: `overrides`, `status` and `metrics` for each."""
+
+    @cached_property
+    def table(self) -> "pd.DataFrame":
+        """The contents of `sweep.csv`."""
+        return to_frame(columns_of(self.points))
+
+    def __repr__(self) -> str:
+        from fleetsim.report.terminal import as_text, sweep_screen
+
+        return as_text(sweep_screen(self.points))
+
+
+def load_scenario(name_or_path: PathLike, overrides: Iterable[str] = ()) -> Scenario:
+    """A shipped scenario or a file, changed by `key=value` strings as on the command line."""
+    texts = [overrides] if isinstance(overrides, str) else overrides
+    return build_scenario(read_scenario(name_or_path), [Override.parse(text) for text in texts])
+
+
+def simulate(scenario: Scenario, *, policies: Mapping[str, PolicyFactory] | None = None) -> Result:
+    """Run all replicates. `policies` has factories for the names that the scenario's `policy` uses."""
+    from fleetsim.studies.inputs import Preparer
+    from fleetsim.studies.replicates import run_replicates
+
+    prepared = Preparer(policies or {}).prepare(build_scenario(_data_of(scenario)))
+    scratch = tempfile.mkdtemp(prefix="fleetsim-")
+    try:
+        result = Result(run_replicates(prepared, Path(scratch)))
+    except BaseException:
+        shutil.rmtree(scratch, ignore_errors=True)
+        raise
+    weakref.finalize(result, shutil.rmtree, scratch, ignore_errors=True)  # It holds the event log.
+    return result
+
+
+def sweep(
+    scenario: Scenario,
+    grid: Mapping[str, Iterable[Any]],
+    *,
+    out: PathLike | None = None,
+    policies: Mapping[str, PolicyFactory] | None = None,
+) -> SweepResult:
+    """Run every combination of the grid's values, which are keyed like overrides.
+
+    With `out`, write a sweep's folder there, or resume the one that is there.
+    """
+    from fleetsim.report.pages import sweep_page
+    from fleetsim.studies import sweeps
+
+    axes = [_axis(key, values) for key, values in grid.items()]
+    points = sweeps.plan_points({None: _data_of(scenario)}, axes, policies or {})
+    if out is None:
+        return SweepResult([sweeps.run_in_memory(point) for point in points])
+    sweep_folder = SweepFolder(Path(out).expanduser())
+    for prepared in sweeps.pending(points, sweep_folder):
+        sweeps.run_into(sweep_folder, prepared)
+    rows = sweeps.rows_in(sweep_folder, points)
+    sweep_folder.close(rows, sweep_page(rows))
+    return SweepResult(rows)
+
+
+def load_result(dir: PathLike) -> Result:
+    """Open the folder of a run, or of one point of a sweep."""
+    return Result(folder.load(Path(dir).expanduser()))
+
+
+def _data_of(scenario: Scenario) -> dict[str, Any]:
+    if not isinstance(scenario, Scenario):
+        raise TypeError(f"Expected a Scenario from load_scenario(), not {type(scenario).__name__}.")
+    return to_data(scenario)
+
+
+def _axis(key: str, values: Iterable[Any]) -> list[Override]:
+    listed = [] if isinstance(values, str | Mapping) or not isinstance(values, Iterable) else list(values)
+    if not listed:
+        raise InputError(f"{key}: needs a list of one or more values.")
+    return [Override.of(key, value.item() if hasattr(value, "item") else value) for value in listed]

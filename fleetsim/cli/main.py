@@ -1,0 +1,100 @@
+"""The front door: pick the verb, and turn what goes wrong into a message and an exit status."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from fleetsim.errors import InputError, SimulationError, suggest
+from fleetsim.version import __version__
+
+_VERBS = ("scenarios",)
+
+_USAGE = """\
+fleetsim scenario=NAME|FILE [key=value ...] [out=DIR] [--json]
+       fleetsim -m scenario=a,b key=1,2 ... [out=DIR] [--json]
+       fleetsim -m experiment=NAME [key=value ...] [out=DIR] [--json]
+       fleetsim scenarios [NAME] [--json]"""
+
+_EPILOG = """\
+examples:
+  fleetsim scenario=tpu_pod                       run a shipped scenario
+  fleetsim scenario=tpu_pod run.days=30           change any key
+  fleetsim scenario=tpu_pod +parts.fan.stock=4    a new name needs +
+  fleetsim -m scenario=tpu_pod policy.degraded=keep,evict
+                                                  sweep; the same out=DIR resumes
+  fleetsim scenarios                              list what is shipped
+  fleetsim scenarios tpu_pod > mine.yaml          start a scenario of your own
+
+exit status: 0 done; 1 a run or a sweep point failed; 2 bad input"""
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}. See fleetsim --help.")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # A name must not crash an ASCII terminal.
+    try:
+        return _dispatch(sys.argv[1:] if argv is None else argv)
+    except InputError as error:
+        return _fail(str(error), 2)
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (SimulationError, OSError) as error:
+        return _fail(str(error), 1)
+    except KeyboardInterrupt:
+        return _fail("interrupted.", 130)
+
+
+def _fail(message: str, status: int) -> int:
+    print(f"fleetsim: {' '.join(message.splitlines())}", file=sys.stderr)
+    return status
+
+
+def _dispatch(argv: Sequence[str]) -> int:
+    parser = _parser()
+    args = parser.parse_intermixed_args(argv)
+    if not args.words:
+        if argv:
+            parser.error("nothing to run: name a scenario, as in scenario=tpu_pod")
+        parser.print_help()
+        return 0
+    first = args.words[0]
+    if first == "scenarios":
+        from fleetsim.cli.scenarios import scenarios
+
+        return scenarios(args.words[1:], as_json=args.json)
+    if "=" not in first and not first.startswith("~"):
+        raise InputError(
+            f"'{first}' is not a command. {suggest(first, _VERBS)} To run a scenario, write scenario={first}."
+        )
+    if args.multirun:
+        from fleetsim.cli.sweep import sweep
+
+        return sweep(args.words, as_json=args.json)
+    from fleetsim.cli.run import run
+
+    return run(args.words, as_json=args.json)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="fleetsim",
+        usage=_USAGE,
+        description="Simulate the reliability and repair of an accelerator fleet.",
+        epilog=_EPILOG,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.add_argument("words", nargs="*", help=argparse.SUPPRESS)
+    parser.add_argument("-m", "--multirun", action="store_true", help="sweep over comma-separated values")
+    parser.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
+    parser.add_argument("--version", action="version", version=f"fleetsim {__version__}")
+    return parser

@@ -1,0 +1,35 @@
+"""Results go to stdout. Progress goes to stderr, on a terminal only."""
+
+import json
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console, RenderableType
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.text import Text
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    columns = (TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+    progress = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+    if not sys.stderr.isatty():
+        yield progress
+        return
+    with progress:
+        yield progress
+
+
+def print_json(document: Mapping[str, Any]) -> None:
+    print(json.dumps(document, indent=1, allow_nan=False))
+
+
+def print_screen(screen: RenderableType, places: Mapping[str, Path]) -> None:
+    console = Console(highlight=False, width=None if sys.stdout.isatty() else 120)
+    console.print(screen)
+    console.print()
+    for what, path in places.items():
+        console.print(Text(f"{what + ':':9}{path}"), soft_wrap=True)

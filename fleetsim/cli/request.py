@@ -1,0 +1,48 @@
+"""The `key=value` words of a command, sorted by whom they address."""
+
+import os
+import secrets
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from fleetsim.errors import InputError
+
+
+@dataclass
+class Request:
+    scenario: str | None = None
+    experiment: str | None = None
+    out: str | None = None
+    overrides: list[str] = field(default_factory=list)
+    hydra: list[str] = field(default_factory=list)
+
+    def out_path(self, stem: str) -> Path:
+        """The folder asked for, or a new name that no other run will pick."""
+        if self.out:
+            return Path(os.path.expanduser(self.out))
+        return Path("outputs", f"{time.strftime('%Y%m%d-%H%M%S')}-{stem}-{secrets.token_hex(2)}")
+
+
+def parse_request(words: Sequence[str]) -> Request:
+    request = Request()
+    for word in words:
+        key, _, value = word.partition("=")
+        key = key.lstrip("+")
+        if key in ("scenario", "experiment", "out"):
+            if not value:
+                raise InputError(f"{key}: needs a value, as in {key}=NAME.")
+            if getattr(request, key) is not None:
+                raise InputError(f"{key}: is given twice.")
+            setattr(request, key, unquote(value))
+        elif key.lstrip("~").startswith(("hydra.", "hydra/")):
+            request.hydra.append(word)
+        else:
+            request.overrides.append(word)
+    return request
+
+
+def unquote(value: str) -> str:
+    """Hydra's users quote paths inside the shell's quotes."""
+    return value[1:-1] if len(value) > 2 and value[0] == value[-1] and value[0] in "'\"" else value

@@ -1,0 +1,48 @@
+"""`fleetsim scenario=...`: one run."""
+
+import sys
+import tempfile
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+from pathlib import Path
+
+from fleetsim.cli.request import parse_request
+from fleetsim.errors import InputError
+from fleetsim.scenario.loading import build_scenario, read_scenario
+from fleetsim.scenario.overrides import Override
+from fleetsim.scenario.schema import Scenario
+
+
+def run(words: Sequence[str], *, as_json: bool) -> int:
+    request = parse_request(words)
+    if request.experiment or request.hydra:
+        key = "experiment" if request.experiment else request.hydra[0].partition("=")[0]
+        raise InputError(f"{key}: belongs to a sweep. Add -m.")
+    if request.scenario is None:
+        raise InputError("scenario: is required, as in scenario=tpu_pod. `fleetsim scenarios` lists them.")
+    scenario = build_scenario(read_scenario(request.scenario), map(Override.parse, request.overrides))
+    _simulate(scenario, request.out_path(Path(request.scenario).stem), as_json=as_json)
+    return 0
+
+
+def _simulate(scenario: Scenario, out: Path, *, as_json: bool) -> None:
+    # Imported here, so that a refused scenario comes back without waiting for them.
+    from fleetsim.cli.output import print_json, print_screen, progress_bar
+    from fleetsim.report.pages import run_page
+    from fleetsim.report.terminal import run_screen
+    from fleetsim.results import folder
+    from fleetsim.studies.inputs import Preparer
+    from fleetsim.studies.replicates import run_replicates
+
+    # What a user's policy prints must not end up in the JSON.
+    with redirect_stdout(sys.stderr), tempfile.TemporaryDirectory(prefix="fleetsim-") as scratch:
+        prepared = Preparer().prepare(scenario)
+        folder.check_out(out, prepared.fingerprint)
+        with progress_bar() as progress:
+            task = progress.add_task("Replicates", total=scenario.run.replicates)
+            record = run_replicates(prepared, Path(scratch), lambda: progress.advance(task))
+            folder.save(record, out, run_page(record))
+    if as_json:
+        print_json(record.summary)
+    else:
+        print_screen(run_screen(record), {"Results": out, "Report": out / folder.REPORT})

@@ -1,0 +1,80 @@
+"""`fleetsim -m ...`: a sweep."""
+
+import os
+import sys
+import threading
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+
+from fleetsim.cli import hydra_bridge
+from fleetsim.cli.output import print_json, print_screen, progress_bar
+from fleetsim.cli.request import Request, parse_request, unquote
+from fleetsim.errors import InputError
+from fleetsim.results.folder import REPORT
+from fleetsim.results.sweep_folder import SweepFolder, document_of
+from fleetsim.scenario.loading import read_scenario
+from fleetsim.studies import sweeps
+from fleetsim.studies.inputs import Prepared
+
+
+def sweep(words: Sequence[str], *, as_json: bool) -> int:
+    request = parse_request(words)
+    folder = SweepFolder(request.out_path(request.experiment or "sweep"))
+    with redirect_stdout(sys.stderr):  # What a launcher or a policy prints must not end up in the JSON.
+        points = _plan(request)
+        runs = sweeps.pending(points, folder)
+        if resumed := sum(folder.is_done(point.prepared.fingerprint) for point in points):
+            print(f"Resuming: {resumed} of {len(points)} points are already done.")
+        if runs:
+            _launch(runs, folder, request.hydra)
+
+    from fleetsim.report.pages import sweep_page
+    from fleetsim.report.terminal import sweep_screen
+
+    rows = sweeps.rows_in(folder, points)
+    folder.close(rows, sweep_page(rows))
+    if as_json:
+        print_json(document_of(rows))
+    else:
+        print_screen(
+            sweep_screen(rows), {"Results": folder.path / "sweep.csv", "Report": folder.path / REPORT}
+        )
+    return 1 if any(row["error"] for row in rows) else 0
+
+
+def _plan(request: Request) -> list[sweeps.Point]:
+    """The command line's keys take the place of the same keys of a named sweep."""
+    named = parse_request(hydra_bridge.experiment_words(request.experiment, request.hydra))
+    scenarios = request.scenario or named.scenario
+    if scenarios is None:
+        raise InputError("scenario: is required, as in -m scenario=tpu_pod policy.degraded=keep,evict.")
+    axes: dict[str, sweeps.Axis] = {}
+    for word in [*named.overrides, *request.overrides]:
+        axis = hydra_bridge.values_of(word, sweeps.MAX_POINTS + 1)
+        axes[axis[0].key] = axis
+    names = [scenarios] if os.path.isfile(scenarios) else [unquote(n.strip()) for n in scenarios.split(",")]
+    return sweeps.plan_points({name: read_scenario(name) for name in names}, list(axes.values()), {})
+
+
+def _launch(runs: Sequence[Prepared], folder: SweepFolder, hydra_words: Sequence[str]) -> None:
+    """Points may run in other processes, so progress is read from the folder."""
+    shared, over = SweepFolder(folder.path.absolute()), threading.Event()
+    with progress_bar() as progress:
+        task = progress.add_task("Points", total=len(runs))
+
+        def watch() -> None:
+            while not over.wait(0.3 + len(runs) / 2000):
+                progress.update(task, completed=sum(shared.has_ended(run.fingerprint) for run in runs))
+
+        threading.Thread(target=watch, daemon=True).start()
+        try:
+            hydra_bridge.launch(
+                lambda number: sweeps.run_into(shared, runs[number]),
+                len(runs),
+                hydra_words,
+                shared.launcher_path,
+            )
+        except Exception as error:  # The points that did finish still make a table.
+            print(f"fleetsim: the launcher stopped: {type(error).__name__}: {error}")
+        finally:
+            over.set()

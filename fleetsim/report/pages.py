@@ -1,0 +1,92 @@
+"""A result as one HTML page that needs no network."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import plotly.graph_objects as go
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from plotly.offline import get_plotlyjs
+
+from fleetsim.report import charts, words
+from fleetsim.report.chain import chain_of
+from fleetsim.results.record import RunRecord
+from fleetsim.results.sweep_folder import Row
+from fleetsim.scenario.geometry import footprint_of
+from fleetsim.scenario.schema import Scenario, headline_job
+from fleetsim.version import __version__
+
+_TILES = ("goodput", "availability", "step_p99_s", "energy_mwh")
+_OF_JOBS = (
+    "goodput",
+    "interruptions",
+    "evictions",
+    "finish_days",
+    "step_p50_s",
+    "step_p99_s",
+    "energy_per_step_j",
+)
+_OF_SWEEPS = ("goodput", "availability", "interruptions", "useful_steps", "step_p99_s", "energy_mwh")
+
+
+def run_page(record: RunRecord) -> str:
+    summary = record.summary
+    figures = {
+        "budget": charts.time_budget(record),
+        "goodput": charts.daily(record, "goodput"),
+        "hosts": charts.hosts_by_state(record),
+        "tail": charts.step_tail(record),
+        "energy": charts.energy(record),
+        "daily_energy": charts.daily(record, "energy_mwh"),
+    }
+    return _render(
+        "run.html",
+        figures,
+        title=record.scenario.description.strip().partition("\n")[0] or "A fleetsim run",
+        warnings=summary["warnings"],
+        record=record,
+        summary=summary,
+        headline=headline_job(record.scenario),
+        tiles=[name for name in _TILES if summary["metrics"][name]["mean"] or name == "availability"],
+        job_metrics=[
+            m for m in _OF_JOBS if any(job[m]["mean"] is not None for job in summary["jobs"].values())
+        ],
+        sizes={name: _size(record.scenario, name) for name in summary["jobs"]},
+        chain=chain_of(record),
+    )
+
+
+def sweep_page(rows: Sequence[Row]) -> str:
+    metrics = words.sweep_metrics(rows, _OF_SWEEPS)
+    keys = words.varied_keys(rows)
+    return _render(
+        "sweep.html",
+        {name: charts.sweep_metric(rows, name) for name in metrics},
+        title=f"A sweep over {', '.join(keys)}",
+        warnings=words.sweep_warnings(rows),
+        rows=rows,
+        keys=keys,
+        fixed={key: value for key, value in rows[0]["overrides"].items() if key not in keys},
+        metrics=metrics,
+    )
+
+
+def _size(scenario: Scenario, job: str) -> str:
+    copies, hosts = scenario.jobs[job].count, words.counted(footprint_of(scenario, job).hosts, "host")
+    return hosts if copies == 1 else f"{copies} x {hosts}"
+
+
+def _render(template: str, figures: dict[str, go.Figure | None], **context: Any) -> str:
+    templates = Environment(
+        loader=PackageLoader("fleetsim.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return templates.get_template(template).render(
+        figures={name: figure.to_plotly_json() for name, figure in figures.items() if figure is not None},
+        plotly_js=get_plotlyjs(),
+        version=__version__,
+        words=words,
+        **context,
+    )

@@ -1,0 +1,126 @@
+"""A result as one screen of text. Users' words go in as Text, so that none is read as markup."""
+
+import io
+import re
+from collections.abc import Sequence
+
+from rich.console import Console, Group, RenderableType
+from rich.table import Column, Table
+from rich.text import Text
+
+from fleetsim.report import words
+from fleetsim.results.record import RunRecord
+from fleetsim.results.sweep_folder import Row
+from fleetsim.scenario.schema import headline_job
+
+_ON_SCREEN = (
+    "goodput",
+    "worst_week_goodput",
+    "availability",
+    "hosts_down_p99",
+    "interruptions",
+    "finish_days",
+    "step_p50_s",
+    "step_p99_s",
+    "step_p999_s",
+    "energy_mwh",
+)
+_IN_SWEEPS = ("goodput", "availability", "step_p99_s", "energy_mwh")
+_MOST_SWEEP_WARNINGS = 6
+
+
+def run_screen(record: RunRecord) -> RenderableType:
+    title = record.scenario.description.strip().partition("\n")[0]
+    return Group(
+        *([_plain(title, "bold")] if title else []),
+        Text(words.scope(record)),
+        Text(),
+        _metrics(record),
+        Text(),
+        _budgets(record),
+        *_warnings(record.summary["warnings"]),
+    )
+
+
+def sweep_screen(rows: Sequence[Row]) -> RenderableType:
+    keys, metrics = words.varied_keys(rows), words.sweep_metrics(rows, _IN_SWEEPS)
+    table = _table(
+        Column("#", justify="right", no_wrap=True, min_width=len(str(len(rows)))),
+        *(Column(_plain(key.replace(".", ".\n")), overflow="fold") for key in keys),
+        *(Column(_sweep_header(name), justify="right", overflow="fold") for name in metrics),
+    )
+    for number, row in enumerate(rows, start=1):
+        settings = [_plain(words.setting(row["overrides"][key])) for key in keys]
+        table.add_row(str(number), *settings, *(_with_margin(row, name) for name in metrics))
+    warnings = words.sweep_warnings(rows)
+    if len(warnings) > _MOST_SWEEP_WARNINGS:
+        warnings[_MOST_SWEEP_WARNINGS:] = [f"{len(warnings) - _MOST_SWEEP_WARNINGS} more are in the report."]
+    note = Text("Means over replicates, +- the 95% margin.", "dim")
+    failures = [_plain(f"Point {n} failed: {r['error']}", "red") for n, r in enumerate(rows, 1) if r["error"]]
+    return Group(table, note, *_warnings(warnings), *failures)
+
+
+def as_text(screen: RenderableType) -> str:
+    text = io.StringIO()
+    Console(file=text, width=100, force_jupyter=False, color_system=None).print(screen)
+    return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
+
+
+def _plain(text: str, style: str = "") -> Text:
+    return Text(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text), style)
+
+
+def _table(*columns: Column) -> Table:
+    return Table(*columns, box=None, pad_edge=False, header_style="bold")
+
+
+def _warnings(warnings: Sequence[str]) -> list[Text]:
+    return [Text(), *(_plain(f"Warning: {warning}", "yellow") for warning in warnings)] if warnings else []
+
+
+def _metrics(record: RunRecord) -> Table:
+    several = record.scenario.run.replicates > 1
+    table = _table(Column(""), Column("mean", justify="right"), Column("95% interval" if several else ""))
+    for name in _ON_SCREEN:
+        entry, (label, unit, _) = record.summary["metrics"][name], words.METRICS[name]
+        if entry["mean"] is None or (name == "energy_mwh" and not entry["mean"]):
+            continue
+        if name.startswith(("step_", "finish_")):
+            label = f"{label} ({headline_job(record.scenario)})"
+        mean = Text(words.amount(entry["mean"], unit), "bold")
+        table.add_row(_plain(label), mean, Text(words.interval(entry, unit), "dim"))
+    return table
+
+
+def _budgets(record: RunRecord) -> Table:
+    table = _table(
+        Column("Where the time went", no_wrap=True),
+        Column("of jobs'", justify="right"),
+        Column("of fleet's", justify="right"),
+        Column("", style="dim"),
+    )
+    for heading, meaning in words.HEADINGS.items():
+        entries = [record.summary[budget].get(heading) for budget in ("goodput_budget", "time_budget")]
+        means = [entry["mean"] if entry else None for entry in entries]
+        if any(means):
+            table.add_row(heading, *("" if mean is None else words.share(mean) for mean in means), meaning)
+    return table
+
+
+def _sweep_header(name: str) -> str:
+    label, unit, _ = words.METRICS[name]
+    return f"{label.removeprefix('Host ').replace(' time,', '').capitalize().replace('p99', 'P99')}\n{unit}"
+
+
+def _with_margin(row: Row, name: str) -> str:
+    if not row["metrics"]:
+        return "failed"
+    entry, is_share = row["metrics"][name], words.METRICS[name].unit == "%"
+    if entry["mean"] is None:
+        return words.UNDEFINED
+    scale, mean = (100 if is_share else 1), entry["mean"]
+    decimals = 2 if is_share else 3 if mean < 10 else 1 if mean < 1000 else 0
+    text = f"{mean * scale:,.{decimals}f}"
+    if entry["low"] is None:
+        return text
+    return f"{text}+-{max(entry['high'] - mean, mean - entry['low']) * scale:,.{decimals}f}"

@@ -1,0 +1,132 @@
+"""What the terminal and the pages call each figure, and how they print it."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from fleetsim.results.intervals import Entry
+from fleetsim.results.record import RunRecord
+from fleetsim.results.sweep_folder import Row
+from fleetsim.results.tables import cell
+
+UNDEFINED = "n/a"
+
+
+class Metric(NamedTuple):
+    label: str
+    unit: str
+    meaning: str
+
+
+METRICS = {
+    "goodput": Metric("Goodput", "%", "Useful time, of the time that jobs asked for"),
+    "worst_week_goodput": Metric("Goodput, worst week", "%", "The same in the worst whole week"),
+    "fleet_goodput": Metric("Fleet goodput", "%", "Useful time, of all installed accelerators' time"),
+    "availability": Metric("Host availability", "%", "Share of host-time in a serving state"),
+    "accelerator_availability": Metric("Accelerator availability", "%", "The same for accelerators"),
+    "hosts_down_p99": Metric("Hosts down, P99", "", "More are out of service only 1% of the time"),
+    "utilization": Metric("Utilization", "%", "Share of accelerator-time that jobs hold"),
+    "faults": Metric("Faults", "", "In the measured days"),
+    "interruptions": Metric("Interruptions", "", "Times that a crash stopped a job"),
+    "evictions": Metric("Evictions", "", "Times that a job restarted to drop slow hosts"),
+    "jobs_completed": Metric("Jobs completed", "", "Copies that ran all their steps"),
+    "repair_p50_h": Metric("Repair time, P50", "h", "From leaving service to coming back"),
+    "repair_p99_h": Metric("Repair time, P99", "h", "The slowest 1% take longer"),
+    "useful_steps": Metric("Useful steps", "", "Steps that the headline job kept"),
+    "finish_days": Metric("Finished after", "days", "When the headline job's last copy finished"),
+    "step_mean_s": Metric("Step time, mean", "s", "Over the headline job's steps"),
+    "step_p50_s": Metric("Step time, P50", "s", "Half of its steps take longer"),
+    "step_p99_s": Metric("Step time, P99", "s", "One step in 100 takes longer"),
+    "step_p999_s": Metric("Step time, P99.9", "s", "One step in 1,000 takes longer"),
+    "energy_per_step_j": Metric("Energy a useful step", "J", "The headline job's own hosts, PUE included"),
+    "energy_mwh": Metric("Energy", "MWh", "The whole fleet at the meter"),
+}
+
+HEADINGS = {
+    "useful": "steps that were kept",
+    "slow_network": "longer AllReduce on lost links",
+    "stragglers": "waiting for slow hosts",
+    "checkpointing": "writing checkpoints",
+    "lost_work": "rolled back after crashes",
+    "detection": "hung on an unnoticed crash",
+    "restart": "restarting",
+    "waiting": "jobs waiting for hosts",
+    "idle": "spares that no job holds",
+    "stranded": "free, in a cube with a host down",
+    "unavailable": "hosts down or in repair",
+}
+
+
+def amount(value: float | None, unit: str = "") -> str:
+    if value is None:
+        return UNDEFINED
+    if unit == "%":
+        return share(value)
+    if unit == "J" and value >= 1e4:
+        value, unit = (value / 1e6, "MJ") if value >= 1e6 else (value / 1e3, "kJ")
+    if value == round(value) or value >= 1000:
+        digits = f"{value:,.0f}"
+    else:
+        digits = f"{value:.{(3 if unit else 2) - min(2, math.floor(math.log10(value)))}f}"
+    return f"{digits} {unit}".rstrip()
+
+
+def share(value: float) -> str:
+    """Never rounds a small loss to none."""
+    if 0 < value < 5e-5:
+        return "<0.01%"
+    return ">99.99%" if 0.99995 <= value < 1 - 1e-12 else f"{value:.2%}"
+
+
+def interval(entry: Entry, unit: str = "") -> str:
+    if entry["low"] is None:
+        return ""
+    return f"{amount(entry['low'], unit)} to {amount(entry['high'], unit)}"
+
+
+def spread(entry: Entry, unit: str = "") -> str:
+    if entry["p05"] is None:
+        return ""
+    return f"{amount(entry['p05'], unit)} to {amount(entry['p95'], unit)}"
+
+
+def counted(count: float, noun: str) -> str:
+    return f"{count:,.10g} {noun}{'' if count == 1 else 's'}"
+
+
+def scope(record: RunRecord) -> str:
+    fleet, run = record.scenario.fleet, record.scenario.run
+    parts = {
+        "accelerator": fleet.accelerators,
+        "host": fleet.hosts,
+        "day": run.days,
+        "replicate": run.replicates,
+    }
+    return ", ".join(counted(count, noun) for noun, count in parts.items())
+
+
+def varied_keys(rows: Sequence[Row]) -> list[str]:
+    """The keys that tell a sweep's points apart; for a lone point, all of them."""
+    first: Mapping[str, Any] = rows[0]["overrides"]
+    return [key for key in first if any(row["overrides"][key] != first[key] for row in rows)] or list(first)
+
+
+def setting(value: Any) -> str:
+    return value if isinstance(value, str) else "null" if value is None else str(cell(value))
+
+
+def sweep_metrics(rows: Sequence[Row], names: Sequence[str]) -> list[str]:
+    """Those of `names` that say something at some point."""
+    return [name for name in names if any(row["metrics"] and row["metrics"][name]["mean"] for row in rows)]
+
+
+def sweep_warnings(rows: Sequence[Row]) -> list[str]:
+    """Each warning once, with the points that gave it."""
+    points: dict[str, list[int]] = {}
+    for number, row in enumerate(rows, start=1):
+        for warning in row["warnings"]:
+            points.setdefault(warning, []).append(number)
+    return [
+        f"{'All points' if len(numbers) == len(rows) else 'Point ' + ', '.join(map(str, numbers))}: {warning}"
+        for warning, numbers in points.items()
+    ]
