@@ -21,7 +21,7 @@ from omegaconf import DictConfig
 from omegaconf.errors import OmegaConfBaseException
 
 from fleetsim.errors import InputError, suggest
-from fleetsim.scenario.overrides import Override, parse_value
+from fleetsim.scenario.overrides import Override
 from fleetsim.scenario.shipped import DATA_ROOT, shipped_experiments
 
 _CONF = str(DATA_ROOT / "conf")
@@ -49,14 +49,22 @@ def values_of(word: str, most: int) -> list[Override]:
     if not parsed.is_discrete_sweep() or "glob(" in text:
         raise InputError(f"{key}: a sweep needs its values listed, as a,b,c or range(start,stop,step).")
     try:
-        values = [parse_value(value, key) for value in islice(parsed.sweep_string_iterator(), most)]
-    except (HydraException, OverflowError) as error:
+        values = [_plain(value) for value in islice(parsed.sweep_iterator(), most)]
+    except (HydraException, OverflowError, ValueError) as error:
         raise InputError(f"{key}: '{text}' gives no values: {error}.") from None
     if parsed.is_range_sweep():
         values = _tidy_range(values, parsed.value())
     if not values:
         raise InputError(f"{key}: '{text}' gives no values.")
     return [Override.of(key, value) for value in values]
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    return value.text if isinstance(value, QuotedString) else value
 
 
 def _tidy_range(values: list[Any], bounds: Any) -> list[Any]:

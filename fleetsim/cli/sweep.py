@@ -48,12 +48,13 @@ def _plan(request: Request) -> list[sweeps.Point]:
     scenarios = request.scenario or named.scenario
     if scenarios is None:
         raise InputError("scenario: is required, as in -m scenario=tpu_pod policy.degraded=keep,evict.")
-    axes: dict[str, sweeps.Axis] = {}
-    for word in [*named.overrides, *request.overrides]:
-        axis = hydra_bridge.values_of(word, sweeps.MAX_POINTS + 1)
-        axes[axis[0].key] = axis
+    preset, given = (
+        [hydra_bridge.values_of(word, sweeps.MAX_POINTS + 1) for word in source.overrides]
+        for source in (named, request)
+    )
+    axes = [axis for axis in preset if all(axis[0].key != other[0].key for other in given)] + given
     names = [scenarios] if os.path.isfile(scenarios) else [unquote(n.strip()) for n in scenarios.split(",")]
-    return sweeps.plan_points({name: read_scenario(name) for name in names}, list(axes.values()), {})
+    return sweeps.plan_points({name: read_scenario(name) for name in names}, axes, {})
 
 
 def _launch(runs: Sequence[Prepared], folder: SweepFolder, hydra_words: Sequence[str]) -> None:

@@ -30,7 +30,7 @@ class Override:
             return cls.of(key[1:], None)
         if not equals:
             raise InputError(f"'{text}' is not an override. Write key=value, as in run.days=90.")
-        return cls.of(key, parse_value(value, key))
+        return cls.of(key, _parse_value(value, key))
 
     def apply(self, data: dict[str, Any]) -> dict[str, Any]:
         if self.key == "extends":
@@ -54,7 +54,7 @@ class Override:
                     )
 
 
-def parse_value(text: str, key: str) -> Any:
+def _parse_value(text: str, key: str) -> Any:
     """A YAML value. As in Hydra, a mapping needs no space after its colons."""
     text = text.strip()
     if text.startswith(("{", "[")):
