@@ -94,12 +94,12 @@ faults:
   # Slow faults stop no job, so [L] does not count them.
   nic_down:
     rate_per_1000_host_days: 0.15                        # assumption
-    effect: nic_down
+    effect: nic_down                                     # assumption
     detect_h: 0.05                                       # assumption
     fixed_by: {reseat: 0.5, swap_network_part: 1}        # assumption
   straggler:
     rate_per_1000_host_days: 0.2                         # assumption
-    effect: straggle
+    effect: straggle                                     # assumption
     slowdown: {dist: empirical, values: [1.05, 1.1, 1.2, 1.35]}  # assumption
     detect_h: {dist: exponential, mean: 1}               # assumption
     clears_h: {dist: exponential, mean: 6}               # assumption
@@ -113,19 +113,19 @@ repair:
       time_h: {dist: exponential, mean: 4}               # assumption
     reseat:
       time_h: {dist: lognormal, mean: 0.75, sigma: 0.4}  # assumption
-      technician: true
+      technician: true                                   # assumption
     swap_network_part:
       time_h: {dist: lognormal, mean: 1, sigma: 0.4}     # assumption
-      technician: true
-      part: network_part
+      technician: true                                   # assumption
+      part: network_part                                 # assumption
     swap_host_part:
       time_h: {dist: lognormal, mean: 2, sigma: 0.4}     # assumption
-      technician: true
-      part: host_part
+      technician: true                                   # assumption
+      part: host_part                                    # assumption
     swap_gpu_board:
       time_h: {dist: lognormal, mean: 3, sigma: 0.3}     # [A]: 2 to 4 hours; the spread is an assumption
-      technician: true
-      part: gpu_board
+      technician: true                                   # assumption
+      part: gpu_board                                    # assumption
   shifts:
     weekday: {technicians: 3, days: [mon, tue, wed, thu, fri], start: "08:00", end: "17:00"}  # assumption
     weekend: {technicians: 1, days: [sat, sun], start: "08:00", end: "17:00"}                 # assumption

@@ -34,7 +34,7 @@ faults:
     fixed_by: {reseat: 0.5, swap_cable: 1}           # assumption
   straggler:
     rate_per_1000_host_days: 0.3                     # assumption
-    effect: straggle
+    effect: straggle                                 # assumption
     slowdown: {dist: empirical, values: [1.05, 1.1, 1.1, 1.2, 1.35, 2]}  # assumption
     detect_h: {dist: exponential, mean: 2}           # assumption
     clears_h: {dist: exponential, mean: 12}          # assumption
@@ -46,15 +46,15 @@ repair:
       time_h: 0.25                                   # assumption
     reseat:
       time_h: {dist: lognormal, mean: 0.75, sigma: 0.4}  # assumption
-      technician: true
+      technician: true                               # assumption
     swap_cable:
       time_h: {dist: lognormal, mean: 1, sigma: 0.4}     # assumption
-      technician: true
-      part: cable
+      technician: true                               # assumption
+      part: cable                                    # assumption
     swap_tray:
       time_h: {dist: lognormal, mean: 3, sigma: 0.3}     # [A]: 2 to 4 hours; the spread is an assumption
-      technician: true
-      part: tray
+      technician: true                               # assumption
+      part: tray                                     # assumption
   shifts:
     weekday: {technicians: 2, days: [mon, tue, wed, thu, fri], start: "08:00", end: "17:00"}  # assumption
     weekend: {technicians: 1, days: [sat, sun], start: "10:00", end: "14:00"}                 # assumption

@@ -7,7 +7,7 @@ from fleetsim.report import colors, words
 from fleetsim.results.record import RunRecord
 
 WIDTH = 1000
-_LEFT, _RIGHT = 320, 680  # The edges of the column of states.
+_LEFT, _RIGHT = 300, 680  # The edges of the column of states.
 _ROW, _BOX, _GROUP_GAP = 54, 46, 16
 
 
@@ -81,7 +81,12 @@ def _nodes(record: RunRecord, moves: dict[tuple[str, str], float]) -> dict[str, 
         if entry["mean"] or state in visited:
             y += _ROW if state.split(".")[0] == group else _ROW + _GROUP_GAP
             group, hosts = state.split(".")[0], entry["mean"] * record.scenario.fleet.hosts
-            caption = f"{words.share(entry['mean'])} of host-time, {words.amount(hosts)} hosts on average"
+            share = (
+                words.share(entry["mean"])
+                if entry["mean"] > 0.01
+                else f"{words.amount(100 * entry['mean'])}%"
+            )
+            caption = f"{share} of host-time, {words.amount(hosts)} hosts on average"
             nodes[state] = Node(state, caption, colors.STATES.get(state, colors.OTHER), y)
     return nodes
 

@@ -46,7 +46,7 @@ def sweep_screen(rows: Sequence[Row]) -> RenderableType:
     keys, metrics = words.varied_keys(rows), words.sweep_metrics(rows, _IN_SWEEPS)
     table = _table(
         Column("#", justify="right", no_wrap=True, min_width=len(str(len(rows)))),
-        *(Column(_plain(key.replace(".", ".\n")), overflow="fold") for key in keys),
+        *(Column(_plain(_folded(key)), overflow="fold") for key in keys),
         *(Column(_sweep_header(name), justify="right", overflow="fold") for name in metrics),
     )
     for number, row in enumerate(rows, start=1):
@@ -95,8 +95,8 @@ def _metrics(record: RunRecord) -> Table:
 def _budgets(record: RunRecord) -> Table:
     table = _table(
         Column("Where the time went", no_wrap=True),
-        Column("of jobs'", justify="right"),
-        Column("of fleet's", justify="right"),
+        Column("jobs' time", justify="right"),
+        Column("all time", justify="right"),
         Column("", style="dim"),
     )
     for heading, meaning in words.HEADINGS.items():
@@ -105,6 +105,16 @@ def _budgets(record: RunRecord) -> Table:
         if any(means):
             table.add_row(heading, *("" if mean is None else words.share(mean) for mean in means), meaning)
     return table
+
+
+def _folded(key: str) -> str:
+    """Over several lines, broken after dots and underscores, so that the table fits 80 columns."""
+    lines = [""]
+    for piece in re.split(r"(?<=[._])", key):
+        if lines[-1] and len(lines[-1] + piece) > 12:
+            lines.append("")
+        lines[-1] += piece
+    return "\n".join(lines)
 
 
 def _sweep_header(name: str) -> str:
