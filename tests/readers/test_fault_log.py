@@ -1,0 +1,149 @@
+"""An ordinary file reads like a clean one, however it was saved. A bad one is named by file and line."""
+
+import codecs
+import gzip
+import json
+import math
+
+import pytest
+
+from fleetsim import InputError, text
+from fleetsim.readers.fault_log import read_fault_log
+
+CLEAN = "host,start,end\nnœud-1,1.5,2.25\nn2,1000.5,1200\n"
+OUTAGES = (("n2", 1000.5, 1200), ("nœud-1", 1.5, 2.25))
+EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
+
+
+def read(content, **options):
+    return read_fault_log(
+        content if isinstance(content, bytes) else content.encode(), "log.csv", **options
+    ).outages
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        *(
+            CLEAN.encode(name)
+            for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+        ),
+        codecs.BOM_UTF16_BE + CLEAN.encode("utf-16-be"),
+        gzip.compress(EUROPEAN.encode("utf-16")),
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", " , "),
+        CLEAN.replace("\n", ",\n") + ",,,\n",
+        CLEAN.replace("\n", "\n\n  \n"),
+        CLEAN.replace("host,start,end", '"Host", START ,End'),
+        CLEAN.replace("1000.5", '"1,000.5"'),
+        CLEAN + CLEAN,
+        EUROPEAN,
+        EUROPEAN.replace("1000,5", "1.000,5").replace("1200", "1.200"),
+        EUROPEAN.replace("1000,5", "1\u00a0000,5"),
+        f"sep=;\n[Export] Outages, March\n\n{EUROPEAN}# the end\n",
+        'note,end,host,start\n"a ""long""\nstory",2.25,nœud-1,1.5\n,1200,n2,1000.5',
+    ],
+    ids=lambda content: repr(content[-24:]) if content[:2] != b"\x1f\x8b" else "gzip",
+)
+def test_ways_of_saving(content):
+    assert read(content) == OUTAGES
+
+
+@pytest.mark.parametrize("code_page", ["cp1251", "cp932", "gbk"])
+def test_hosts_stay_apart_in_other_code_pages(code_page):
+    assert len({host for host, *_ in read("host,start,end\nузел-а,1,5\nузел-б,2,6\n".encode(code_page))}) == 2  # noqa: RUF001
+
+
+@pytest.mark.parametrize(
+    ("start", "end"),
+    [
+        ("2024-03-12 14:30", "2024-03-14T02:00:00"),
+        ("2024-03-12T14:30:00Z", "2024-03-14T04:00:00+02:00"),
+        ("2024/03/12 14:30:00 UTC", "2024/03/14 02:00:00 UTC"),
+        ("12.03.2024 14:30", "14.03.2024 02:00"),
+        ("12/03/2024 14:30", "14/03/2024 02:00"),
+        ("3/12/2024 2:30 PM", "3/14/2024 2:00 AM"),
+        ("12 Mar 2024 14:30", "14-Mar-2024 02:00"),
+        ("1710253800", "1710381600"),
+        ("1710253800000", "1710381600000"),
+    ],
+)
+def test_dates_count_from_the_first_midnight(start, end):
+    assert read(f"host,start,end\na,{start},{end}\n") == (("a", 14.5, 50),)
+
+
+def test_options_settle_what_the_file_leaves_open():
+    dates = "host,start,end\na,03/04/2024,04/04/2024\n"
+    assert read(dates, date_order="day_first") == (("a", 0, 24),)
+    assert read(dates, date_order="month_first") == (("a", 0, 31 * 24),)
+    assert read("host,start,end\na,1,\n", time_unit="days") == (("a", 24, math.inf),)
+
+
+def event(node, days, kind, fault="gpu"):
+    return {
+        "node_id": node,
+        "event_time": days,
+        "event_type": f"fault_{kind}",
+        "fault_type": {"Class": fault},
+    }
+
+
+def test_the_json_trace_pairs_events_by_node_and_fault():
+    events = [
+        *(
+            event("a", 1, "start"),
+            event("a", 2, "start", "fan"),
+            event("a", 3, "end"),
+            event("a", 4, "end", "fan"),
+        ),
+        *(event("b", 5, "start"), event("b", 5, "end"), event("b", 6, "start")),
+    ]
+    assert read(json.dumps(events).encode("utf-16")) == (("a", 24, 96), ("b", 120, 120), ("b", 144, math.inf))
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "is empty"),
+        ("Title\nhost,start\na,1\n", "line 2: has no column 'end'"),
+        ("a,1,2\n", "no header row"),
+        ("host,start,end,End\n", "two columns"),
+        (CLEAN + "\nc,soon,5\n", "line 5, column start: 'soon' is not a number"),
+        (CLEAN + "c,nan,5\n", "line 4, column start"),
+        (CLEAN + "c,1,1e999\n", "line 4, column end"),
+        (CLEAN + "c,-1,5\n", "line 4, column start"),
+        (CLEAN + "c,5,4\n", "line 4, column end: '4' is before the start"),
+        (CLEAN + ",5,6\n", "line 4, column host"),
+        (CLEAN + "c,5\n", "line 4: has 2 cells"),
+        (CLEAN + "c,1,5,2,5\n", "line 4: has 5 cells"),
+        (CLEAN + '"c,1,2\nd,1,2\n', "line 4: has a stray or unclosed quote"),
+        (CLEAN + 'c,"1,5",2\n', "line 4.*decimal mark"),
+        (CLEAN + "Total,1002,1202.25\n", "totals"),
+        ('host,start,end\na,"1,200","1,300"\n', "line 2.*thousands mark"),
+        ("host,start,end\na,03/04/2024,04/04/2024\n", r"line 2.*replay\.date_order"),
+        ("host,start,end\na,2024-02-30,2024-03-01\n", "line 2.*not a date"),
+        ("host,start,end\na,2024-02-01T00:00Z,2024-03-01\n", "line 2.*zone"),
+        (b"PK\x03\x04rest", "workbook"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "gzip"),
+        (b"host,start,end\na,1\x00,2\n", "line 2.*NUL"),
+        ('[\n{"node_id": }]', "line 2: is not valid JSON"),
+        ('{"events": []}', "a list of events"),
+        (json.dumps([event("a", 1, "end")]), "event 1.*no fault_start"),
+        (json.dumps([event("a", "x", "start")]), "event 1: event_time"),
+        (json.dumps([{"node_id": "a"}]), "event 1: has no event_time"),
+    ],
+)
+def test_bad_files_are_refused(content, message):
+    with pytest.raises(InputError, match=rf"^log\.csv.*{message}"):
+        read(content)
+
+
+def test_size_limits_hold_packed_or_not(tmp_path):
+    (tmp_path / "big").write_bytes(b"x" * 2000)
+    with pytest.raises(InputError, match="limit"):
+        text.read_bytes(tmp_path / "big", max_bytes=1000)
+    with pytest.raises(InputError, match="limit"):
+        text.decode(gzip.compress(b"x" * 2000), "big", max_bytes=1000)

@@ -1,0 +1,81 @@
+"""What the terminal and the pages show."""
+
+import json
+import re
+from html.parser import HTMLParser
+
+import pytest
+
+import fleetsim
+from fleetsim.report import words
+from tests.support import at, mean, run, scenario
+
+HOSTILE = "</script><img src=x>[/bold]"
+
+
+class Page(HTMLParser):
+    def __init__(self, folder):
+        super().__init__()
+        self.tags, self.text = [], ""
+        source = (folder / "report.html").read_text("utf-8")
+        self.charts = json.loads(re.search(r"Object\.entries\((\{.*\})\)\) \{\n    Plotly", source)[1])
+        self.feed(source)
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.append((tag, dict(attrs)))
+
+    def handle_data(self, data):
+        self.text += "" if self.lasttag in ("script", "style") else data
+
+
+@pytest.fixture(scope="module")
+def pod():
+    return fleetsim.simulate(fleetsim.load_scenario("tpu_pod", ["run.replicates=3"]))
+
+
+def test_the_page_draws_the_results_figures(pod, tmp_path):
+    page = Page(pod.save(tmp_path))
+    assert set(page.charts) == {"budget", "goodput", "hosts", "tail", "energy", "daily_energy"}
+    assert {a["id"] for _, a in page.tags if "id" in a} == {f"chart-{name}" for name in page.charts}
+    assert page.charts["goodput"]["data"][-1]["y"] == list(pod.daily.goodput)
+    assert sum(page.charts["energy"]["data"][0]["x"]) == pytest.approx(mean(pod, "energy_mwh"))
+    assert sum(page.charts["budget"]["data"][0]["x"]) == pytest.approx(1 - mean(pod, "goodput"))
+    assert mean(pod, "step_p99_s") in page.charts["tail"]["data"][-1]["y"]
+    assert "serving.healthy to down.undetected" in page.text
+    assert not [attrs for _, attrs in page.tags if "src" in attrs or "//" in attrs.get("href", "")]
+
+
+def test_the_screen_fits_a_terminal(pod):
+    lines = repr(pod).partition("Warning")[0].splitlines()
+    assert len(lines) <= 28
+    assert max(map(len, lines)) <= 80
+    assert f"{mean(pod, 'goodput'):.2%}" in lines[4]
+
+
+def test_every_metric_and_heading_has_words(pod):
+    assert set(words.METRICS) == set(pod.summary["metrics"])
+    assert set(words.HEADINGS) == {*pod.summary["time_budget"], *pod.summary["goodput_budget"]}
+
+
+def test_a_bare_fleet_has_a_page(tmp_path):
+    assert "All hosts stayed healthy" in Page(run(fleet={"hosts": 1}).save(tmp_path)).text
+
+
+def test_users_text_stays_text(tmp_path):
+    data = {
+        "description": HOSTILE,
+        "fleet": {"hosts": 2},
+        "faults": {HOSTILE: {"clears_h": 1}},
+        "incidents": at((1, HOSTILE, 0)),
+        "jobs": {HOSTILE: {"hosts": 1}},
+    }
+    result = run(data)
+    result.save(tmp_path / "run")
+    swept = fleetsim.sweep(scenario(data), {"description": [HOSTILE, "=1+1"]}, out=tmp_path / "sweep")
+    assert HOSTILE in repr(result)
+    assert HOSTILE in repr(swept)
+    for page in (Page(tmp_path / "run"), Page(tmp_path / "sweep")):
+        assert HOSTILE in page.text
+        assert "img" not in dict(page.tags)
+        assert "<img" not in json.dumps(page.charts)
+    assert "\n'=1+1,ok" in (tmp_path / "sweep" / "sweep.csv").read_text()

@@ -1,0 +1,189 @@
+"""Files, `extends` and overrides."""
+
+import gzip
+
+import pytest
+
+from fleetsim import InputError, load_scenario
+from fleetsim.scenario.shipped import shipped_files
+
+
+def load(tmp_path, text, *overrides):
+    (tmp_path / "mine.yaml").write_bytes(text if isinstance(text, bytes) else text.encode())
+    return load_scenario(tmp_path / "mine.yaml", overrides)
+
+
+def test_a_file_lies_over_what_it_extends(tmp_path):
+    scenario = load(
+        tmp_path,
+        """
+extends: tpu_pod
+faults:
+  straggler: null
+  host_crash: {detect_h: {mean: 2}, fixed_by: {reseat: null}}
+repair:
+  remedies: {reseat: {time_h: {dist: exponential, mean: 1e-1}}}
+  shifts: {weekday: {end: 18:00}}
+jobs: {pretrain: {hosts: 256}}
+parts:
+  # tray: {stock: 9}
+""",
+    )
+    assert "straggler" not in scenario.faults
+    assert scenario.faults["host_crash"].detect_h.model_dump() == {"dist": "exponential", "mean": 2}
+    assert list(scenario.faults["host_crash"].fixed_by) == ["reboot", "swap_tray"]
+    assert scenario.repair.remedies["reseat"].time_h.model_dump() == {"dist": "exponential", "mean": 0.1}
+    assert (scenario.repair.shifts["weekday"].start, scenario.repair.shifts["weekday"].end) == (
+        "08:00",
+        "18:00",
+    )
+    assert (scenario.jobs["pretrain"].hosts, scenario.jobs["pretrain"].shape) == (256, None)
+    assert next(iter(scenario.jobs)) == "pretrain"
+    assert scenario.parts["tray"].stock == 4
+
+
+def test_paths_count_from_the_file_that_holds_them(tmp_path, monkeypatch):
+    (tmp_path / "site").mkdir()
+    (tmp_path / "site" / "base.yaml").write_text("fleet: {hosts: 4}\nreplay: {file: log.csv}")
+    monkeypatch.chdir(tmp_path)
+    assert load(tmp_path, "extends: site/base.yaml").replay.file == str(tmp_path / "site" / "log.csv")
+    assert load_scenario("site/base.yaml", ["replay.file=x.csv"]).replay.file == str(tmp_path / "x.csv")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_scenario_reads_however_it_was_saved(tmp_path, encoding):
+    content = "description: Café ${oc.env:HOME}\r\nfleet: {hosts: 1e3}\r\n".encode(encoding)
+    for saved in (content, gzip.compress(content)):
+        scenario = load(tmp_path, saved)
+        assert (scenario.description, scenario.fleet.hosts) == ("Café ${oc.env:HOME}", 1000)
+
+
+def test_overrides():
+    scenario = load_scenario(
+        "tpu_pod",
+        [
+            "description=Zürich: a #1 pod",
+            "+parts.fan.stock=3",
+            "parts.fan.lead_time_h={dist:weibull,mean:5,shape:2}",
+            "parts.tray.stock=null",
+            "repair.shifts.weekday.days=[mon,tue]",
+            "repair.shifts.weekday.start=7:30",
+            "~faults.straggler",
+            "jobs.prototype=null",
+            "policy.degraded={name: mine, limit: 2}",
+            "policy.degraded.other=3",
+        ],
+    )
+    assert scenario.description == "Zürich: a #1 pod"
+    assert (scenario.parts["fan"].stock, scenario.parts["fan"].lead_time_h.shape) == (3, 2)
+    assert scenario.parts["tray"].stock is None
+    assert (scenario.repair.shifts["weekday"].days, scenario.repair.shifts["weekday"].start) == (
+        ("mon", "tue"),
+        "07:30",
+    )
+    assert "straggler" not in scenario.faults
+    assert "prototype" not in scenario.jobs
+    assert scenario.policy.degraded.parameters == {"limit": 2, "other": 3}
+
+
+@pytest.mark.parametrize(
+    ("overrides", "message"),
+    [
+        ("fleet.hots=4", "fleet.hots: unknown key 'hots'. Did you mean 'hosts'?"),
+        ("flet.hosts=4", "flet.hosts: unknown key 'flet'. Did you mean 'fleet'?"),
+        ("jobs.pretrain.restart_min.sigm=1", "Did you mean 'sigma'?"),
+        ("faults.stragler.slowdown=2", "there is no 'stragler' in faults. Did you mean 'straggler'?"),
+        ("faults.stragler=null", "faults.stragler: null removes"),
+        ("jobs={new:{hosts:1}}", "there is no 'new' in jobs"),
+        ("fleet.hosts=0", "fleet.hosts: should be at least 1 (got 0)"),
+        ("fleet.hosts=1e9", "fleet.hosts: should be at most"),
+        ("fleet.hosts=2.5", "fleet.hosts: should be a whole number"),
+        ("fleet.hosts=true", "fleet.hosts: should be a number"),
+        ("fleet.hosts=1000", "fleet.hosts: a torus is made of whole cubes"),
+        ("run.days=.nan", "run.days: should be"),
+        ("run.days=1,2", "add -m"),
+        ("run.days", "not an override"),
+        ("run..days=1", "not a key"),
+        ("run.headline_job=pretrian", "run.headline_job: there is no 'pretrian'"),
+        ("network.kind=mesh", "network.kind: should be 'switched' or 'torus'"),
+        ("jobs.pretrain.checkpoint_min=0", "jobs.pretrain.checkpoint_min: should be above 0 or 'auto'"),
+        (
+            "jobs.pretrain.restart_min={dist:normal}",
+            "jobs.pretrain.restart_min: should be a number, or a mapping",
+        ),
+        ("jobs.pretrain.restart_min={dist:gamma,mean:1}", "jobs.pretrain.restart_min.shape: is required"),
+        ("jobs.pretrain.restart_min=-1", "jobs.pretrain.restart_min: should be at least 0"),
+        ("jobs.pretrain.hosts=2048", "jobs.pretrain.hosts: the job needs 2048 hosts"),
+        ("jobs.pretrain.hosts=24", "jobs.pretrain.hosts: a slice of a cube or more takes whole cubes"),
+        ("jobs.pretrain.accelerators=2", "jobs.pretrain.accelerators: a job takes whole hosts"),
+        ("jobs.pretrain.shape=[2,4,8]", "jobs.pretrain.shape: 2x4x8 chips make no box"),
+        ("jobs.pretrain={hosts:16,accelerators:4}", "jobs.pretrain: its hosts and accelerators"),
+        ("network.wiring=static jobs.pretrain.hosts=80", "inside the static pod"),
+        ("network.kind=switched", "jobs.pretrain.shape: only a torus"),
+        ("+jobs.new.count=2", "jobs.new: needs a size"),
+        ("faults.straggler.slowdown=0.5", "faults.straggler.slowdown: should be at least 1"),
+        (
+            "faults.straggler.rate_per_1000_host_days=1e11",
+            "faults.straggler.rate_per_1000_host_days: a replicate",
+        ),
+        ("faults.host_crash.fixed_by.reboot=1.5", "faults.host_crash.fixed_by.reboot: should be at most 1"),
+        (
+            "faults.host_crash.fixed_by.rebot=1",
+            "fixed_by.rebot: there is no 'rebot' in repair.remedies. Did you",
+        ),
+        (
+            "faults.chip_failure.fixed_by.swap_tray=0",
+            "faults.chip_failure.fixed_by: nothing fixes this crash",
+        ),
+        ("repair.playbooks.host_crash=[reboot]", "repair.playbooks.host_crash: none of its remedies"),
+        ("repair.playbooks.host_crash=[pray]", "repair.playbooks.host_crash: there is no 'pray'"),
+        ("repair.playbooks.smoke=[reboot]", "repair.playbooks.smoke: there is no 'smoke'"),
+        (
+            "repair.playbooks.link_down=[reboot] repair.remedies.reboot.time_h=0",
+            "repair.remedies.reboot.time_h:",
+        ),
+        ("repair.remedies.swap_tray.part=try", "repair.remedies.swap_tray.part: there is no 'try' in parts"),
+        ("repair.shifts.weekday.end=25:00", "repair.shifts.weekday.end: should be a time of day"),
+        ("+incidents.x={at_h:1,fault:fire,hosts:[0]}", "incidents.x.fault: there is no 'fire'"),
+        ("+incidents.x={at_h:1,fault:straggler,hosts:[1024]}", "incidents.x.hosts: there is no host 1024"),
+    ],
+)
+def test_bad_values_name_their_key(overrides, message):
+    with pytest.raises(InputError) as refusal:
+        load_scenario("tpu_pod", overrides.split())
+    assert message in str(refusal.value)
+
+
+BOMB = "a: &a [1, 1, 1, 1, 1, 1, 1, 1, 1]\n" + "".join(
+    f"{new}: &{new} [{', '.join([f'*{old}'] * 9)}]\n" for old, new in zip("abcdefgh", "bcdefghi", strict=True)
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "mine.yaml: is not a scenario"),
+        ("run: {days: 1}", "fleet.hosts: is required"),
+        ("fleet: {hosts: 1}\nfleet: {hosts: 2}", "mine.yaml, line 2: .*duplicate key"),
+        ("fleet:\n\thosts: 1", "mine.yaml, line 2: .*tab"),
+        ("fleet: !!python/object/apply:os.getcwd []", "mine.yaml, line 1"),
+        ("extends: mine.yaml", "circle"),
+        ("extends: tpu_pdo", "Did you mean 'tpu_pod'"),
+        ("format: 2\nnew_key: 1", "Upgrade fleetsim"),
+        ("a: &a [*a]", "nests deeper"),
+        (BOMB, "expands past"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_bad_files_are_refused(tmp_path, text, message):
+    with pytest.raises(InputError, match=message):
+        load(tmp_path, text)
+
+
+@pytest.mark.parametrize("name", shipped_files())
+def test_every_shipped_value_is_sourced_or_an_assumption(name):
+    for line in shipped_files()[name].read_text().splitlines():
+        setting, _, comment = line.partition("#")
+        key, _, value = setting.strip().partition(":")
+        if value.strip() and key not in ("format", "extends", "description"):
+            assert "assumption" in comment or "[" in comment, line

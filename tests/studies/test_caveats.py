@@ -1,0 +1,43 @@
+"""Each warning appears when it should, and a sound scenario has none."""
+
+import pytest
+
+from tests.support import at, exponential, run
+
+SOUND = {
+    "run": {"days": 60, "warmup_days": 10, "replicates": 4},
+    "fleet": {"hosts": 200},
+    "faults": {"dead": {"rate_per_1000_host_days": 10, "fixed_by": {"swap": 1}}},
+    "repair": {"remedies": {"swap": {"time_h": 3, "technician": True, "part": "fan"}}, "shifts": {"all": {}}},
+    "parts": {"fan": {"stock": 20, "lead_time_h": exponential(48)}},
+    "jobs": {"j": {"hosts": 100}},
+}
+
+
+def test_a_sound_scenario_has_none():
+    assert run(SOUND).summary["warnings"] == []
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"run": {"warmup_days": 0}}, "warm-up is too short"),
+        ({"repair": {"shifts": {"all": {"days": ["mon"]}}}}, "42 technician-hours of work a week"),
+        ({"parts": {"fan": {"stock": 0, "lead_time_h": 5000}}}, "backlog was still growing"),
+        ({"faults": {"fire": {"rate_per_1000_host_days": 0.01, "clears_h": 1}}}, "too seldom"),
+        ({"faults": {"dead": {"detect_h": None}}}, "hangs for good"),
+        ({"faults": {"dead": {"slowdown": 2}}}, "slowdown does nothing"),
+        ({"jobs": {"j": {"count": 3}}}, "1 began by waiting"),
+        ({"jobs": {"j": {"checkpoint_write_s": 5}}}, "checkpoint_write_s does nothing"),
+        ({"incidents": at((9999, "dead", 0))}, "after the end"),
+        (
+            {
+                "faults": {"dead": {"fixed_by": {"swap": 0.9}}},
+                "repair": {"remedies": {"reboot": {"time_h": 9}}, "playbooks": {"dead": ["swap", "reboot"]}},
+            },
+            "some repairs never end",
+        ),
+    ],
+)
+def test_a_doubtful_one_says_why(change, words):
+    assert any(words in warning for warning in run(SOUND, change).summary["warnings"])

@@ -1,0 +1,84 @@
+"""Shorthand for the tests."""
+
+import csv
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+import fleetsim
+from fleetsim.scenario.loading import build_scenario
+from fleetsim.scenario.merging import merge
+
+ROOT = Path(__file__).parent.parent
+
+
+def scenario(*layers, **sections):
+    """Later layers lie over earlier ones, as a file does over the one that it extends."""
+    data = {"run": {"replicates": 1, "workers": 1}}
+    for layer in (*layers, sections):
+        data = merge(data, layer)
+    return build_scenario(data)
+
+
+def run(*layers, policies=None, **sections):
+    return fleetsim.simulate(scenario(*layers, **sections), policies=policies)
+
+
+def mean(result, name):
+    """A metric by its name, or any other figure by its column in `replicates`."""
+    table, _, rest = name.partition(".")
+    if table == "jobs":
+        job, metric = rest.rsplit(".", 1)
+        return result.summary["jobs"][job][metric]["mean"]
+    return (result.summary[table][rest] if rest else result.summary["metrics"][name])["mean"]
+
+
+def job_hours(result, heading):
+    """Of a lone job that lasts the whole run."""
+    return mean(result, f"goodput_budget.{heading}") * result.scenario.run.days * 24
+
+
+def timeline(*layers, **sections):
+    """Each move of a host as (time_h, host, new state), leaving out states that last no time."""
+    result = run(*layers, sections, {"run": {"events": True}})
+    with tempfile.TemporaryDirectory() as folder:
+        text = (result.save(folder) / "events.csv").read_text("utf-8")
+    last = {(float(r["time_h"]), int(r["host"])): r["to_state"] for r in csv.DictReader(text.splitlines())}
+    return sorted((time_h, host, state) for (time_h, host), state in last.items())
+
+
+def at(*faults):
+    """Incidents from (hour, fault, host, ...) tuples."""
+    return {f"i{n}": {"at_h": f[0], "fault": f[1], "hosts": list(f[2:])} for n, f in enumerate(faults)}
+
+
+def exponential(mean):
+    return {"dist": "exponential", "mean": mean}
+
+
+def assert_agrees(values, expected, precision):
+    """Within 4 standard errors, which must themselves be within `precision`, or a wrong model would pass."""
+    margin = 4 * values.sem()
+    assert margin < precision
+    assert abs(values.mean() - expected) < margin
+
+
+def cli(*words, cwd, env=None):
+    command = [sys.executable, "-m", "fleetsim", *map(str, words)]
+    return subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True, timeout=120, check=False)
+
+
+def write_scenario(path, **sections):
+    path.write_text(json.dumps(sections))  # JSON is YAML
+    return path
+
+
+def public_data(*parts):
+    path = ROOT.parent.joinpath("shared", *parts)
+    if not path.exists():
+        pytest.skip(f"the public data file {'/'.join(parts)} is not beside this checkout")
+    return path
