@@ -104,13 +104,11 @@ def test_scripted_scenarios_agree(name):
     assert disagreements(*run_both(scenarios.SCRIPTED[name], 1), scripted_tolerance) == {}
 
 
-@pytest.mark.xfail(strict=True, reason="The product leaves the host down.undetected until the crash clears")
 def test_a_crash_that_only_clears_is_detected_on_a_known_slow_host():
     assert disagreements(*run_both(scenarios.SLOW_HOST_CRASHES, 1), scripted_tolerance) == {}
 
 
-@pytest.mark.xfail(strict=True, reason="The product evicts at once; docs/model.md says between restarts")
-def test_a_host_found_slow_during_a_restart_is_evicted_after_it():
+def test_a_host_found_slow_during_a_restart_is_evicted_at_once():
     assert disagreements(*run_both(scenarios.SLOW_DURING_RESTART, 1), scripted_tolerance) == {}
 
 

@@ -196,3 +196,10 @@ def test_a_job_may_have_its_own_policy():
     jobs = {"j": {"hosts": 1}, "k": {"hosts": 1, "policy": {"degraded": "evict"}}}
     result = run(BASE, jobs=jobs, incidents=at((1, "slow", 0, 1)))
     assert (mean(result, "jobs.j.evictions"), mean(result, "jobs.k.evictions")) == (0, 1)
+
+
+@pytest.mark.parametrize(("slowdown", "leaves"), [(1.01, 1), (2, 0)])
+def test_the_only_spare_replaces_the_host_that_costs_most(slowdown, leaves):
+    sections = {"faults": {"slow": {"slowdown": slowdown}}, "jobs": {"j": {"gradient_gbyte": 400}}}
+    moves = timeline(BASE, EVICT, **sections, incidents=at((1, "slow", 0), (1, "nic", 1)))
+    assert (1, leaves, "repair.automated") in moves

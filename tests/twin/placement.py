@@ -26,6 +26,11 @@ class Placement:
                 job.start(restart=evicted)
         if self.fleet.scenario.policy.degraded.name == "evict":
             for job in self.fleet.jobs:
+                if job.phase == "restart" and self._swap_slow(job):
+                    job.process.interrupt()
+                    self.fleet.books.count("evictions")
+                    job.start(restart=True)
+            for job in self.fleet.jobs:
                 job.should_evict = _known_slow(job.hosts) and bool(self._healthy_spares())
 
     def _recover(self, job):

@@ -86,7 +86,7 @@ class RepairWorkflow:
             if not fault.mode.playbook:  # A crash that can only clear by itself.
                 self._hosts.hold(number, Hold.REPAIR, State.LOGGED, fault.mode.name)
                 yield self._next_change(number)
-            elif fault.fatal or _taken_out(host) or self._drains.holder_of(number) is None:
+            elif _known_to_be_out(host) or self._drains.holder_of(number) is None:
                 last_tried = yield from self._climb_playbook(host, fault)
             else:
                 yield self._drains.drain(number) | self._next_change(number)
@@ -130,9 +130,9 @@ class RepairWorkflow:
             yield self._env.timeout(duration_h)
 
 
-def _taken_out(host: Host) -> bool:
-    """Out of service as far as operators know."""
-    return Hold.REPAIR in host.holds or Hold.LOG in host.holds
+def _known_to_be_out(host: Host) -> bool:
+    crashed = any(fault.fatal and fault.known for fault in host.faults)
+    return crashed or Hold.REPAIR in host.holds or Hold.LOG in host.holds
 
 
 def _most_urgent(host: Host) -> Fault | None:

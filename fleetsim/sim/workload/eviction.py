@@ -23,7 +23,7 @@ def evicted_by(move: Move | None, tenancy: Tenancy) -> set[int]:
 def view_of(
     plan: JobPlan, tenancy: Tenancy, progress: Progress, leaving: set[int], now_h: float
 ) -> DegradedView:
-    faults = tenancy.known(tenancy.allocation.suspects)
+    faults = tenancy.known_faults()
     before = tenancy.as_known(faults)
     after = tenancy.as_known({host: known for host, known in faults.items() if host not in leaving})
     slow_hosts = tuple(

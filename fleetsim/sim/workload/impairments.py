@@ -80,6 +80,12 @@ class Impairments:
             )
         return self._pace
 
+    @property
+    def plain_step_s(self) -> float:
+        """With no jitter, which is enough to rank hosts by."""
+        now = self._condition()
+        return now.compute_s * now.slowdowns[-1][0] + now.exposed_s
+
     def _count(self, impairment: Impairment, change: int) -> None:
         self._pace = None
         _bump(self._slowdowns, 1.0, -change)

@@ -86,7 +86,7 @@ class Job:
             tenancy.move(move)
             self._restart()
         elif evicted := evicted_by(move, tenancy):
-            self._stopped_by = tenancy.known(evicted)[min(evicted)][-1].key
+            self._stopped_by = tenancy.known_faults()[min(evicted)][-1].key
             self._account.evictions += self._ledger.measuring
             tenancy.move(move)
             self._restart()
@@ -100,7 +100,7 @@ class Job:
             return True
         tenancy = self.tenancy
         leaving = evicted_by(tenancy.propose(), tenancy)
-        question = (leaving, tenancy.known(tenancy.allocation.suspects)) if leaving else None
+        question = (leaving, tenancy.known_faults()) if leaving else None
         if question and question != self._reviewed:
             self._book()
             view = view_of(self.plan, tenancy, self._progress, leaving, self._env.now)

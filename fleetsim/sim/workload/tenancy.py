@@ -1,7 +1,5 @@
 """A job's hold on its hosts, with their condition kept up to date."""
 
-from collections.abc import Iterable
-
 from fleetsim.sim.capacity.capacity import Capacity
 from fleetsim.sim.capacity.placement import Allocation, Move, Site
 from fleetsim.sim.hosts.faults import Fault
@@ -37,8 +35,7 @@ class Tenancy:
 
     def propose(self) -> Move | None:
         """How spares would replace the down hosts, and as many known slow ones as they can."""
-        suspects = list(self.known(self.allocation.suspects)) if self.allocation.suspects else []
-        return self._capacity.propose(self.allocation, suspects)
+        return self._capacity.propose(self.allocation, list(self.known_faults()))
 
     def move(self, move: Move) -> None:
         self._capacity.carry_out(self.allocation, move)
@@ -55,13 +52,13 @@ class Tenancy:
     def release(self) -> None:
         self._capacity.release(self.allocation)
 
-    def known(self, numbers: Iterable[int]) -> dict[int, list[Fault]]:
-        """The known faults of these hosts, with the slowest host first."""
-        hosts = filter(None, map(self._hosts.get, sorted(numbers)))
+    def known_faults(self) -> dict[int, list[Fault]]:
+        """By serving host. The host that alone would make the longest step comes first."""
+        hosts = filter(None, map(self._hosts.get, sorted(self.allocation.suspects)))
         faults = {host.number: [fault for fault in host.faults if fault.known] for host in hosts}
-        return dict(
-            sorted(faults.items(), key=lambda pair: (-max(f.slowdown for f in pair[1]), -len(pair[1])))
-        )
+        if len(faults) < 2:
+            return faults
+        return dict(sorted(faults.items(), key=lambda pair: -self.as_known(dict([pair])).plain_step_s))
 
     def as_known(self, faults: dict[int, list[Fault]]) -> Impairments:
         """What the job's condition would be with these faults alone."""
