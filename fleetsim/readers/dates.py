@@ -37,7 +37,7 @@ def read_dates(
             try:
                 moment = _parse(cell, order) if cell else None
             except ValueError:
-                raise table.error(row, column, "is not a date such as 2024-03-30 14:05.") from None
+                raise table.error(row, column, _why_no_date(cell, order, order_key)) from None
             if moment:
                 has_zone = bool(moment.tzinfo) if has_zone is None else has_zone
                 if has_zone != bool(moment.tzinfo):
@@ -45,6 +45,14 @@ def read_dates(
                 moment = moment if has_zone else moment.replace(tzinfo=UTC)
             read[-1].append(moment)
     return read
+
+
+def _why_no_date(cell: str, order: DateOrder, order_key: str) -> str:
+    if _YEAR_LAST.fullmatch(cell):
+        return f"is not a date when read {order}. Check it, and {order_key}."
+    if re.match(r"\d\d?[-/.]\d\d?[-/.]\d\d\b", cell):
+        return "has a two-digit year, which could be any of its parts. Save the years with four digits."
+    return "is not a date such as 2024-03-30 14:05."
 
 
 def _infer_order(table: Table, columns: Sequence[str], order_key: str) -> DateOrder:

@@ -29,7 +29,9 @@ def read_fault_trace(text: str, source: str) -> list[Outage]:
         elif starts:
             outages.append(Outage(event.host, starts.popleft(), event.time_h))
         else:
-            raise InputError(f"{event.where}: a fault_end on '{event.host}' has no fault_start before it.")
+            raise InputError(
+                f"{event.where}: this fault_end has no fault_start with the same node_id and fault_type."
+            )
     return outages + [Outage(host, t, math.inf) for (host, _), starts in open_since.items() for t in starts]
 
 
@@ -59,7 +61,7 @@ def _event(entry: Any, where: str) -> _Event:
         days = math.nan
     if not 0 <= days < math.inf:
         raise InputError(f"{where}: event_time should be days from 0 up, not {entry['event_time']!r}.")
-    fault = json.dumps(entry.get("fault_type"), sort_keys=True)
+    fault = "".join(json.dumps(entry.get("fault_type"), sort_keys=True, ensure_ascii=False).split())
     return _Event(
         where, str(entry["node_id"]).strip(), fault, days * 24, entry["event_type"] == "fault_start"
     )

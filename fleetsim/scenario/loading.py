@@ -65,7 +65,7 @@ def _flatten(path: Path, children: tuple[Path, ...]) -> dict[str, Any]:
 
 def _read(path: Path) -> dict[str, Any]:
     content = text.decode(text.read_bytes(path, MAX_SCENARIO_BYTES), str(path), MAX_SCENARIO_BYTES)
-    data = yamlio.parse(content, str(path))
+    data = yamlio.parse(content.replace("\u00a0", " "), str(path))  # Pasting from a page leaves these.
     if not isinstance(data, dict):
         raise InputError(f"{path}: is not a scenario: it should hold keys such as 'fleet' or 'extends'.")
     if isinstance(data.get("format"), int) and data["format"] > FORMAT:

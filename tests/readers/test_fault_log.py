@@ -39,7 +39,7 @@ def read(content, **options):
         CLEAN.replace("\n", "\n\n  \n"),
         CLEAN.replace("host,start,end", '"Host", START ,End'),
         CLEAN.replace("1000.5", '"1,000.5"'),
-        CLEAN + CLEAN,
+        CLEAN + CLEAN.replace("n2", "N2"),
         EUROPEAN,
         EUROPEAN.replace("1000,5", "1.000,5").replace("1200", "1.200"),
         EUROPEAN.replace("1000,5", "1\u00a0000,5"),
@@ -79,6 +79,7 @@ def test_options_settle_what_the_file_leaves_open():
     dates = "host,start,end\na,03/04/2024,04/04/2024\n"
     assert read(dates, date_order="day_first") == (("a", 0, 24),)
     assert read(dates, date_order="month_first") == (("a", 0, 31 * 24),)
+    assert read("host,start,end\na,45352.25,45353\n", time_unit="days") == (("a", 6, 24),)
     assert read("host,start,end\na,1,\n", time_unit="days") == (("a", 24, math.inf),)
 
 
@@ -126,6 +127,10 @@ def test_the_json_trace_pairs_events_by_node_and_fault():
         ("host,start,end\na,03/04/2024,04/04/2024\n", r"line 2.*replay\.date_order"),
         ("host,start,end\na,2024-02-30,2024-03-01\n", "line 2.*not a date"),
         ("host,start,end\na,2024-02-01T00:00Z,2024-03-01\n", "line 2.*zone"),
+        ("host,start,end\na,3/11/24 06:00,3/12/24 06:00\n", "line 2.*two-digit year"),
+        ("host,start,end\na,2024031106,2024031206\n", "line 2.*a date or a count"),
+        (CLEAN + "n[3-6],1,2\n", "line 4.*several hosts"),
+        (CLEAN + "c,1,NULL\n", "line 4.*leave it empty"),
         (b"PK\x03\x04rest", "workbook"),
         (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "gzip"),
         (b"host,start,end\na,1\x00,2\n", "line 2.*NUL"),

@@ -52,7 +52,7 @@ def test_paths_count_from_the_file_that_holds_them(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_a_scenario_reads_however_it_was_saved(tmp_path, encoding):
-    content = "description: Café ${oc.env:HOME}\r\nfleet: {hosts: 1e3}\r\n".encode(encoding)
+    content = "description: Café ${oc.env:HOME}\r\nfleet:\u00a0{hosts: 1e3}\r\n".encode(encoding)
     for saved in (content, gzip.compress(content)):
         scenario = load(tmp_path, saved)
         assert (scenario.description, scenario.fleet.hosts) == ("Café ${oc.env:HOME}", 1000)
