@@ -12,6 +12,10 @@ from fleetsim.scenario.schema import Scenario, always_crashes, chances_along, pl
 from fleetsim.sim.cluster import Setup
 
 _TOO_FEW = 10
+_IGNORED_BY = {
+    "torus": ("fleet.nics_per_host", "network.nic_gbit_s"),
+    "switched": ("network.link_gbyte_s", "network.hosts_per_cube", "network.wiring"),
+}
 
 
 def caveats(setup: Setup, tally: Tally, daily: Columns) -> list[str]:
@@ -24,6 +28,7 @@ def caveats(setup: Setup, tally: Tally, daily: Columns) -> list[str]:
         *_hidden_figures(scenario, tally),
         *_replay(setup),
         *_without_effect(setup, tally),
+        *_unused(scenario),
     ]
 
 
@@ -124,10 +129,10 @@ def _hidden_figures(scenario: Scenario, tally: Tally) -> Iterator[str]:
 
     for job in scenario.jobs:
         if where := hidden("jobs", job, "finish_days"):
-            yield f"The job '{job}' did not finish in {where}, so finish_days has no mean. Raise run.days."
+            yield f"The job '{job}' did not finish in {where}, so finish_days has no mean."
     if where := hidden("metrics", "repair_p99_h"):
         also = " and repair_p50_h" if hidden("metrics", "repair_p50_h") else ""
-        yield f"Repairs still open at the end hide repair_p99_h{also} in {where}. Raise run.days."
+        yield f"Repairs still open at the end hide repair_p99_h{also} in {where}."
 
 
 def _replay(setup: Setup) -> Iterator[str]:
@@ -136,6 +141,8 @@ def _replay(setup: Setup) -> Iterator[str]:
         yield "replay.file holds no outages."
     if log.unit_assumed:
         yield "The times in replay.file are bare numbers, and were read as hours. Set replay.time_unit."
+    if endless := sum(outage.end_h == math.inf for outage in log.outages):
+        yield f"{endless} of the outages in replay.file have no end, so their hosts never come back."
     if late := sum(outage.start_h >= run.days * 24 for outage in log.outages):
         yield f"{late} of the {len(log.outages)} outages in replay.file start after run.days has ended."
     elif log.outages and (last_days := max(outage.end_h for outage in log.outages) / 24) + 1 < 0.8 * run.days:
@@ -154,9 +161,27 @@ def _without_effect(setup: Setup, tally: Tally) -> Iterator[str]:
     for name, mode in scenario.faults.items():
         if mode.effect != "straggle" and mean_of(mode.slowdown) != 1:
             yield f"faults.{name}.slowdown does nothing, since the effect is {mode.effect} and not straggle."
+        if mode.effect == "straggle" and mode.slowdown == 1:
+            yield f"faults.{name} slows nothing, since its slowdown is 1."
     crashes = setup.log.outages or any(always_crashes(scenario, name) for name in _random_faults(scenario))
     for name, job in scenario.jobs.items():
         if job.checkpoint_min == "ideal" and job.checkpoint_write_s:
             yield f"jobs.{name}.checkpoint_write_s does nothing, since checkpoint_min is ideal."
         if job.checkpoint_min == "auto" and job.checkpoint_write_s and scenario.incidents and not crashes:
             yield f"jobs.{name}.checkpoint_min is auto and no crash has a rate, so the job never checkpoints."
+
+
+def _unused(scenario: Scenario) -> Iterator[str]:
+    """A misspelt name in a file that extends another makes a new entry, which nothing then uses."""
+    remedies = scenario.repair.remedies
+    tried = {remedy for fault in scenario.faults for remedy in playbook_for(scenario, fault)}
+    unused = [f"repair.remedies.{name}" for name in remedies if name not in tried and scenario.faults]
+    unused += [f"parts.{name}" for name in scenario.parts if all(r.part != name for r in remedies.values())]
+    if unused:
+        yield f"Nothing uses {', '.join(unused)}."
+    kind = scenario.network.kind
+    for key in _IGNORED_BY[kind]:
+        name, field = key.split(".")
+        section = getattr(scenario, name)
+        if getattr(section, field) != type(section).model_fields[field].default:
+            yield f"{key} does nothing, since network.kind is {kind}."
