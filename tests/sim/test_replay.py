@@ -37,11 +37,12 @@ def test_the_seed_picks_the_hosts(tmp_path):
     [
         ("a,1,23\nb,30,31\n", {}, "1 of the 2 outages"),
         ("a,1,23\n", {"time_unit": None}, "read as hours"),
+        ("a,1,\n", {}, "have no end"),
         ("", {}, "no outages"),
     ],
 )
 def test_what_may_surprise_is_a_warning(tmp_path, rows, keys, warning):
-    assert warning in run(replay(tmp_path, rows, **keys), fleet={"hosts": 2}).summary["warnings"][0]
+    assert warning in run(replay(tmp_path, rows, **keys), fleet={"hosts": 2}).summary["warnings"][-1]
 
 
 def test_a_log_must_fit_the_fleet_and_the_run(tmp_path):
@@ -49,3 +50,10 @@ def test_a_log_must_fit_the_fleet_and_the_run(tmp_path):
         run(replay(tmp_path, "a,1,2\nb,1,2\n"), fleet={"hosts": 1})
     with pytest.raises(fleetsim.InputError, match=r"replay\.time_unit"):
         run(replay(tmp_path, "a,45352.4,45353\n", time_unit=None), fleet={"hosts": 1})
+
+
+def test_auto_counts_hosts_that_fail_together_as_one_crash(tmp_path):
+    log = replay(tmp_path, "".join(f"h{host},12,12\n" for host in range(50)))
+    job = {"hosts": 50, "checkpoint_min": "auto", "checkpoint_write_s": 60}
+    writes = job_hours(run(log, fleet={"hosts": 50}, jobs={"j": job}), "checkpointing") * 60
+    assert writes == pytest.approx(24 * 60 / (2 * 24 * 60) ** 0.5, abs=2)  # Young's interval, a crash a day

@@ -1,6 +1,7 @@
 """What is fixed about a named job for a whole run."""
 
 import math
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -36,11 +37,11 @@ class JobPlan:
 def plan_jobs(
     scenario: Scenario, log: FaultLog, policies: dict[str, Callable[[], DegradedPolicy]]
 ) -> list[JobPlan]:
-    host_crashes_per_h, clears_per_h = _host_crashes_per_h(scenario, log), _clears_per_h(scenario)
+    bursts, clears_per_h = _bursts(scenario, log), _clears_per_h(scenario)
     plans = []
     for name, spec in scenario.jobs.items():
         footprint = footprint_of(scenario, name)
-        crashes_per_h = footprint.hosts * host_crashes_per_h
+        crashes_per_h = _crashes_per_h(scenario, footprint.hosts, bursts)
         plans.append(
             JobPlan(
                 name=name,
@@ -73,11 +74,23 @@ def _cycle(spec: Job, crashes_per_h: float) -> Cycle | None:
             return Cycle(minutes / 60, write_h)
 
 
-def _host_crashes_per_h(scenario: Scenario, log: FaultLog) -> float:
-    end_h = scenario.run.days * 24
-    replayed = sum(outage.start_h < end_h for outage in log.outages) / (scenario.fleet.hosts * end_h)
+def _bursts(scenario: Scenario, log: FaultLog) -> Counter[int]:
+    """How often each number of logged outages starts within a minute, and so stops a job only once."""
+    sizes: list[int] = []
+    first_h = -math.inf
+    for start_h in sorted(o.start_h for o in log.outages if o.start_h < scenario.run.days * 24):
+        if start_h > first_h + 1 / 60:
+            first_h = start_h
+            sizes.append(0)
+        sizes[-1] += 1
+    return Counter(sizes)
+
+
+def _crashes_per_h(scenario: Scenario, hosts: int, bursts: Counter[int]) -> float:
+    misses = 1 - hosts / scenario.fleet.hosts
+    replayed = sum(count * (1 - misses**size) for size, count in bursts.items()) / (scenario.run.days * 24)
     faults = scenario.faults
-    return replayed + sum(faults[name].rate_per_host_h for name in faults if always_crashes(scenario, name))
+    return replayed + hosts * sum(faults[f].rate_per_host_h for f in faults if always_crashes(scenario, f))
 
 
 def _clears_per_h(scenario: Scenario) -> dict[str, float]:
