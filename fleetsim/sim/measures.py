@@ -24,7 +24,10 @@ def figures_of(scenario: Scenario, ledger: Ledger) -> Figures:
     jobs = {name: _job_metrics(scenario, name, account) for name, account in ledger.accounts.items()}
     tables = _shares_over(ledger, days)
     energy_mwh = _total(_energy_mwh(scenario, day) for day in days)
-    weeks = [days[i : i + 7] for i in range(0, 7 * math.floor(scenario.run.days / 7), 7)]
+    # A week that all jobs leave early is no whole one: a single bad hour could be all of it.
+    ends_days = [job["finish_days"] for job in jobs.values()]
+    busy_days = max(ends_days) if ends_days and all(map(math.isfinite, ends_days)) else scenario.run.days
+    weeks = [days[i : i + 7] for i in range(0, 7 * math.floor(busy_days / 7 + 1e-12), 7)]
     weekly = [_shares(day.jobs.budget() for day in week)["useful"] for week in weeks]
     open_ages_h = [scenario.run.days * 24 - since_h for since_h in ledger.out_since_h.values()]
     availability = 1 - tables["time_budget"]["unavailable"]

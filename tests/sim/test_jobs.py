@@ -203,3 +203,10 @@ def test_the_only_spare_replaces_the_host_that_costs_most(slowdown, leaves):
     sections = {"faults": {"slow": {"slowdown": slowdown}}, "jobs": {"j": {"gradient_gbyte": 400}}}
     moves = timeline(BASE, EVICT, **sections, incidents=at((1, "slow", 0), (1, "nic", 1)))
     assert (1, leaves, "repair.automated") in moves
+
+
+def test_the_worst_week_is_a_whole_one():
+    sections = {"run": {"days": 21}, "incidents": at((24, "dead", 0), (168.5, "dead", 0, 1))}
+    assert mean(run(BASE, **sections), "worst_week_goodput") == approx(1 - 5.5 / 168)
+    short = run(BASE, **sections, jobs={"j": {"steps": 169 * 3600}})
+    assert mean(short, "worst_week_goodput") == approx(1 - 0.5 / 168)
