@@ -29,8 +29,12 @@ def check_writable(folder: Path) -> None:
         raise InputError(f"out: {folder} cannot be used: {error.strerror}.") from None
     if not nearest.is_dir():
         raise InputError(f"out: {nearest} is a file, not a folder.")
-    if not os.access(nearest, os.W_OK | os.X_OK):
-        raise InputError(f"out: there is no permission to write in {nearest}.")
+    try:  # Only trying tells: permission bits say nothing of read-only mounts.
+        probe = _partial_in(nearest)
+        probe.mkdir()
+        probe.rmdir()
+    except OSError as error:
+        raise InputError(f"out: nothing can be written in {nearest}: {error.strerror}.") from None
 
 
 def write_file(path: Path, content: Content) -> None:
