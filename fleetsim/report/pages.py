@@ -25,7 +25,15 @@ _OF_JOBS = (
     "step_p99_s",
     "energy_per_step_j",
 )
-_OF_SWEEPS = ("goodput", "availability", "interruptions", "useful_steps", "step_p99_s", "energy_mwh")
+_OF_SWEEPS = (
+    "goodput",
+    "availability",
+    "interruptions",
+    "useful_steps",
+    "finish_days",
+    "step_p99_s",
+    "energy_mwh",
+)
 
 
 def run_page(record: RunRecord) -> str:

@@ -19,13 +19,13 @@ _ON_SCREEN = (
     "availability",
     "hosts_down_p99",
     "interruptions",
+    "useful_steps",
     "finish_days",
     "step_p50_s",
     "step_p99_s",
     "step_p999_s",
     "energy_mwh",
 )
-_IN_SWEEPS = ("goodput", "availability", "step_p99_s", "energy_mwh")
 _MOST_SWEEP_WARNINGS = 6
 
 
@@ -43,7 +43,11 @@ def run_screen(record: RunRecord) -> RenderableType:
 
 
 def sweep_screen(rows: Sequence[Row]) -> RenderableType:
-    keys, metrics = words.varied_keys(rows), words.sweep_metrics(rows, _IN_SWEEPS)
+    # A screen has room for four metrics, so the second is the one that tells the points apart best.
+    second = "useful_steps" if words.steps_differ(rows) else "availability"
+    [second] = words.sweep_metrics(rows, ["finish_days"]) or [second]
+    keys = words.varied_keys(rows)
+    metrics = words.sweep_metrics(rows, ("goodput", second, "step_p99_s", "energy_mwh"))
     table = _table(
         Column("#", justify="right", no_wrap=True, min_width=len(str(len(rows)))),
         *(Column(_plain(_folded(key)), overflow="fold") for key in keys),
@@ -85,7 +89,7 @@ def _metrics(record: RunRecord) -> Table:
         entry, (label, unit, _) = record.summary["metrics"][name], words.METRICS[name]
         if entry["mean"] is None or (name == "energy_mwh" and not entry["mean"]):
             continue
-        if name.startswith(("step_", "finish_")):
+        if name.startswith(("step_", "finish_", "useful_")):
             label = f"{label} ({headline_job(record.scenario)})"
         mean = Text(words.amount(entry["mean"], unit), "bold")
         table.add_row(_plain(label), mean, Text(words.interval(entry, unit), "dim"))

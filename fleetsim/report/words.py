@@ -20,7 +20,9 @@ class Metric(NamedTuple):
 
 METRICS = {
     "goodput": Metric("Goodput", "%", "Useful time, of the time that jobs asked for"),
-    "worst_week_goodput": Metric("Goodput, worst week", "%", "The same in the worst whole week"),
+    "worst_week_goodput": Metric(
+        "Goodput, worst whole week", "%", "The same in the worst week, Monday to Sunday"
+    ),
     "fleet_goodput": Metric("Fleet goodput", "%", "Useful time, of all installed accelerators' time"),
     "availability": Metric("Host availability", "%", "Share of host-time in a serving state"),
     "accelerator_availability": Metric("Accelerator availability", "%", "The same for accelerators"),
@@ -120,13 +122,20 @@ def sweep_metrics(rows: Sequence[Row], names: Sequence[str]) -> list[str]:
     return [name for name in names if any(row["metrics"] and row["metrics"][name]["mean"] for row in rows)]
 
 
+def steps_differ(rows: Sequence[Row]) -> bool:
+    """Whether the median step, which faults seldom move, differs by over 1% between points."""
+    medians_s = [s for row in rows if row["metrics"] and (s := row["metrics"]["step_p50_s"]["mean"])]
+    return bool(medians_s) and max(medians_s) > 1.01 * min(medians_s)
+
+
 def sweep_warnings(rows: Sequence[Row]) -> list[str]:
     """Each warning once, with the points that gave it."""
     points: dict[str, list[int]] = {}
     for number, row in enumerate(rows, start=1):
         for warning in row["warnings"]:
             points.setdefault(warning, []).append(number)
-    return [
+    rank = "Step times differ, and goodput is blind to a longer healthy step. Compare useful_steps too."
+    return ([rank] if steps_differ(rows) else []) + [
         f"{'All points' if len(numbers) == len(rows) else 'Point ' + ', '.join(map(str, numbers))}: {warning}"
         for warning, numbers in points.items()
     ]

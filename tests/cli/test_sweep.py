@@ -118,3 +118,9 @@ def test_a_failure_or_a_kill_loses_no_finished_point(fleetsim, tmp_path, trouble
     steps_s = [point["metrics"]["step_mean_s"]["mean"] for point in json.loads(second.stdout)["points"]]
     assert steps_s == pytest.approx([2, 3, 4])
     assert {path: path.stat().st_mtime_ns for path in finished} == finished
+
+
+def test_a_sweep_over_networks_is_ranked_by_steps(fleetsim):
+    words = ("-m", "scenario=small.yaml", "jobs.j.gradient_gbyte=100")
+    assert "Useful steps" in fleetsim(*words, "network.nic_gbit_s=100,400")[1]
+    assert "seful" not in fleetsim(*words, "run.seed=1,2")[1]

@@ -47,7 +47,7 @@ def test_the_page_draws_the_results_figures(pod, tmp_path):
 
 def test_the_screen_fits_a_terminal(pod):
     lines = repr(pod).partition("Warning")[0].splitlines()
-    assert len(lines) <= 28
+    assert len(lines) <= 29
     assert max(map(len, lines)) <= 80
     assert f"{mean(pod, 'goodput'):.2%}" in lines[4]
 
