@@ -80,29 +80,33 @@ def sweep_metric(rows: Sequence[Row], metric: str) -> go.Figure:
     *others, along = words.varied_keys(rows) or [""]
     label, unit, _ = words.METRICS[metric]
     numeric = all(type(row["overrides"].get(along)) in (int, float) for row in rows)
-    series: dict[str, list[tuple[Any, Entry]]] = {}
+    ticks = list(dict.fromkeys(words.setting(row["overrides"].get(along)) for row in rows))
+    series: dict[str, list[tuple[float, str, Entry]]] = {}
     for row in rows:
         if row["metrics"]:
-            name, x = (
-                ", ".join(words.setting(row["overrides"][k]) for k in others),
-                row["overrides"].get(along),
-            )
-            series.setdefault(name, []).append(
-                (x if numeric else _text(words.setting(x)), row["metrics"][metric])
-            )
+            name = ", ".join(words.setting(row["overrides"][key]) for key in others)
+            value = row["overrides"].get(along)
+            x = value if numeric else ticks.index(words.setting(value))
+            series.setdefault(name, []).append((x, _text(words.setting(value)), row["metrics"][metric]))
     figure = _figure(320, x=_text(along), y=label if unit in ("%", "") else f"{label}, {unit}")
-    for name, points in series.items():
-        xs, entries = zip(*(sorted(points, key=lambda point: point[0]) if numeric else points), strict=True)
+    for number, (name, points) in enumerate(series.items()):
+        xs, settings, entries = zip(*sorted(points, key=lambda point: point[0]), strict=True)
+        # Plotly's own grouping would start the y axis at zero, where 99.8% and 99.9% look alike.
+        aside = 0 if numeric else 0.5 * ((number + 0.5) / len(series) - 0.5)
         figure.add_scatter(
-            x=xs,
+            x=[x + aside for x in xs],
             y=[entry["mean"] for entry in entries],
             error_y=_error_bars(entries),
             name=_text(name),
             mode="lines+markers" if numeric else "markers",
+            text=settings,
+            hovertemplate="%{text}: %{y}",
+        )
+    if not numeric:
+        figure.update_xaxes(
+            tickvals=list(range(len(ticks))), ticktext=list(map(_text, ticks)), range=[-0.5, len(ticks) - 0.5]
         )
     return figure.update_layout(
-        xaxis_type="linear" if numeric else "category",
-        scattermode="overlay" if numeric else "group",
         yaxis_tickformat=".2%" if unit == "%" else None,
         legend_title_text=_text(", ".join(others)),
         showlegend=1 < len(series) <= _MOST_CURVES,

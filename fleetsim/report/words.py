@@ -123,9 +123,11 @@ def sweep_metrics(rows: Sequence[Row], names: Sequence[str]) -> list[str]:
 
 
 def steps_differ(rows: Sequence[Row]) -> bool:
-    """Whether the median step, which faults seldom move, differs by over 1% between points."""
-    medians_s = [s for row in rows if row["metrics"] and (s := row["metrics"]["step_p50_s"]["mean"])]
-    return bool(medians_s) and max(medians_s) > 1.01 * min(medians_s)
+    """Whether the median step, which faults seldom move, differs between points by 1% more than chance."""
+    medians = [row["metrics"]["step_p50_s"] for row in rows if row["metrics"]]
+    lows_s = [m["mean"] if m["low"] is None else m["low"] for m in medians if m["mean"]]
+    highs_s = [m["mean"] if m["high"] is None else m["high"] for m in medians if m["mean"]]
+    return bool(lows_s) and max(lows_s) > 1.01 * min(highs_s)
 
 
 def sweep_warnings(rows: Sequence[Row]) -> list[str]:

@@ -79,3 +79,13 @@ def test_users_text_stays_text(tmp_path):
         assert "img" not in dict(page.tags)
         assert "<img" not in json.dumps(page.charts)
     assert "\n'=1+1,ok" in (tmp_path / "sweep" / "sweep.csv").read_text()
+
+
+def test_a_sweeps_chart_puts_each_point_at_its_setting(tmp_path):
+    base = scenario({"fleet": {"hosts": 2}, "jobs": {"j": {"hosts": 1}}})
+    grid = {"run.days": [1, 2], "policy.degraded": ["keep", "evict"]}
+    swept = fleetsim.sweep(base, grid, out=tmp_path)
+    chart = Page(tmp_path).charts["useful_steps"]
+    ticks = chart["layout"]["xaxis"]["ticktext"]
+    drawn = [(ticks[round(x)], y) for s in chart["data"] for x, y in zip(s["x"], s["y"], strict=True)]
+    assert drawn == list(zip(swept.table["policy.degraded"], swept.table.useful_steps, strict=True))
