@@ -67,7 +67,8 @@ parts:
     stock: 4                                         # assumption
     lead_time_h: 72                                  # assumption
 
-# The jobs fill 60 cubes, which leaves 4 spare. All their values are assumptions.
+# The jobs fill 60 cubes, which leaves 4 spare, or 3 while a crash has parted the two half-cube jobs.
+# All their values are assumptions.
 # The first job spends a tenth of a step in AllReduce, within the 7% to 12.5% that [P] section 7.3 implies.
 jobs:
   pretrain:

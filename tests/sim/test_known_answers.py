@@ -172,6 +172,18 @@ def test_static_wiring_loses_to_optical_switches():
     assert fixed_blocks < static < optical - 0.1
 
 
+def test_a_large_static_slice_does_as_well_as_a_fixed_block():
+    """Small slices fill the other half of the pod, so the large one can only wait for its own 512 hosts."""
+    result = run(
+        crashes((1 / 0.999 - 1) / 10, time_h=exponential(10)),
+        run={"days": 40, "warmup_days": 3, "replicates": 12},
+        fleet={"hosts": 1024, "accelerators_per_host": 4},
+        network={"kind": "torus", "wiring": "static"},
+        jobs={"large": {"hosts": 512}, "small": {"hosts": 16, "count": 32}},
+    )
+    assert_agrees(result.replicates["jobs.large.goodput"], 0.999**512, precision=0.1)
+
+
 @pytest.mark.parametrize(("stretch", "share"), [(1.8, 0.125), (2.4, 0.1 / 1.4)])
 @pytest.mark.parametrize("waiting_w", [170, 90])
 def test_a_slower_fabric_costs_time_and_energy(stretch, share, waiting_w):

@@ -114,3 +114,11 @@ def test_every_kind_of_slice_can_evict(wiring, hosts):
     )
     assert mean(result, "goodput") == approx(23 / 24)
     assert mean(result, "repair_p50_h") == 6
+
+
+@pytest.mark.parametrize("small", [{"hosts": 16, "count": 2}, {"hosts": 8, "count": 4}])
+def test_small_jobs_stay_out_of_the_box_that_a_large_one_waits_for(small):
+    jobs = {"big": {"hosts": 32}, "small": small}
+    result = run(POD, STATIC, fleet={"hosts": 64}, jobs=jobs, incidents=at((1, "dead", 0), (2, "dead", 48)))
+    assert mean(result, "jobs.big.goodput") == approx(18 / 24)
+    assert mean(result, "jobs.small.goodput") == approx(1 - 6 / 24 / small["count"])

@@ -39,10 +39,11 @@ class Capacity:
         self._rank = np.zeros(count, dtype=np.int32)
         self._statuses = Statuses(count)
         self._allocations: dict[int, Allocation] = {}
+        self._vacated: dict[int, Allocation] = {}  # What each waiting job last held.
         self._drains: dict[int, Event] = {}
         self._free_accelerators = scenario.fleet.accelerators
         self._placement: Placement = (
-            TorusPlacement(self._statuses, pod_of(scenario))
+            TorusPlacement(self._statuses, pod_of(scenario), self._vacated.values())
             if scenario.network.kind == "torus"
             else SwitchedPlacement(self._statuses)
         )
@@ -61,12 +62,15 @@ class Capacity:
         site = self._placement.find(footprint)
         if site is None:
             return None
+        self._vacated.pop(holder, None)
         allocation = self._allocations[holder] = Allocation(holder, footprint, site.hosts, site.layout)
         self._occupy(allocation, site)
         return allocation
 
-    def release(self, allocation: Allocation) -> None:
+    def release(self, allocation: Allocation, *, will_return: bool) -> None:
         del self._allocations[allocation.number]
+        if will_return:
+            self._vacated[allocation.number] = allocation
         self._hand_over(allocation.hosts, _NOBODY)
 
     def propose(self, allocation: Allocation, suspects: Sequence[int]) -> Move | None:

@@ -1,6 +1,6 @@
 """Placement on a pod of cubes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -27,7 +27,9 @@ class TorusPlacement:
     """Behind optical switches any whole cubes make a slice. All other slices are boxes in a grid:
     of cubes in a statically wired pod, or of hosts inside one cube."""
 
-    def __init__(self, statuses: Statuses, pod: Pod) -> None:
+    def __init__(self, statuses: Statuses, pod: Pod, vacated: Collection[Allocation]) -> None:
+        """`vacated` is a live view of what waiting jobs last held."""
+        self._vacated = vacated
         self._statuses, self._pod, self._size = statuses, pod, pod.hosts_per_cube
         cubes = len(statuses.of) // self._size
         self._worst_in_cube = np.zeros(cubes, dtype=np.uint8)
@@ -84,14 +86,16 @@ class TorusPlacement:
         self, footprint: Footprint, own: Allocation | None, tolerated: Iterable[int]
     ) -> Site | None:
         """Try each worst `tolerated` status in turn. A job's `own` hosts count as free."""
+        reserved = self._reserved_against(footprint)
         if footprint.whole_cubes:
             units, statuses, grid = (
                 np.arange(len(self._worst_in_cube)),
                 self._worst_in_cube.copy(),
                 self._pod.cubes,
             )
+            statuses[list(reserved)] = HELD
         else:
-            units, grid = self._hosts_of(self._cubes_for_small_slice(own)), self._pod.cube_hosts
+            units, grid = self._hosts_of(self._cubes_for_small_slice(own, reserved)), self._pod.cube_hosts
             statuses = self._statuses.array[units]
         if own:
             unit_size = self._size if footprint.whole_cubes else 1
@@ -104,13 +108,25 @@ class TorusPlacement:
                 return Site(hosts, Layout(self._pod, box, footprint.whole_cubes))
         return None
 
-    def _cubes_for_small_slice(self, own: Allocation | None) -> list[int]:
+    def _reserved_against(self, footprint: Footprint) -> set[int]:
+        """The cubes that larger jobs wait for. Nothing would ever move a small job out of them again."""
+        if not self._pod.static:
+            return set()
+        larger = (old for old in self._vacated if old.footprint.hosts > footprint.hosts)
+        return {
+            cube
+            for old in larger
+            if old.footprint.whole_cubes
+            for cube in (old.hosts[:: self._size] // self._size).tolist()
+        }
+
+    def _cubes_for_small_slice(self, own: Allocation | None, reserved: set[int]) -> list[int]:
         """In order of preference: a whole cube is broken into last."""
+        free = self._broken_into.lowest(len(self._broken_into))
+        for whole in (self._spare_cubes.clean, self._spare_cubes.suspect):
+            free += whole.lowest(1 + len(reserved))
         cubes = [int(own.hosts[0]) // self._size] if own else []
-        cubes += self._broken_into.lowest(len(self._broken_into))
-        return list(
-            dict.fromkeys(cubes + self._spare_cubes.clean.lowest(1) + self._spare_cubes.suspect.lowest(1))
-        )
+        return list(dict.fromkeys(cubes + [cube for cube in free if cube not in reserved]))
 
 
 def _first_box(usable: NDArray[np.bool_], boxes: Iterable[Shape]) -> tuple[Numbers, Shape] | None:

@@ -194,6 +194,6 @@ class Job:
 
     def _leave(self, phase: Phase) -> None:
         self._alarm.cancel()
-        self.tenancy.release()
+        self.tenancy.release(will_return=phase is Phase.WAITING)
         self.phase, self._tenancy = phase, None
         self._notify(self)

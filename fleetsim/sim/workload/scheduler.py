@@ -106,7 +106,8 @@ class Scheduler:
                 continue
             line.popleft()
             if not line:
-                del lines[footprint], self._waiting[footprint]
+                del self._waiting[footprint]
+            lines = dict(self._waiting)  # What was reserved for it may now suit a job that was passed over.
 
     def _place(self, job: Job) -> bool:
         allocation = self._capacity.allocate(job.number, job.plan.footprint)

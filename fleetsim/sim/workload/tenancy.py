@@ -49,8 +49,8 @@ class Tenancy:
             if host := self._hosts.get(number):
                 self.update(host)
 
-    def release(self) -> None:
-        self._capacity.release(self.allocation)
+    def release(self, *, will_return: bool) -> None:
+        self._capacity.release(self.allocation, will_return=will_return)
 
     def known_faults(self) -> dict[int, list[Fault]]:
         """By serving host. The host that alone would make the longest step comes first."""
