@@ -4,12 +4,31 @@ First whatever was under way ends (SimPy's ordinary priority), then faults strik
 """
 
 from collections.abc import Callable
+from heapq import heappush
 
 from simpy import Environment, Event
 from simpy.events import NORMAL, EventPriority
 
+from fleetsim.models.checkpoints import SAME_INSTANT_H
+
 FAULTS = EventPriority(NORMAL + 1)
 PLACEMENT = EventPriority(NORMAL + 2)
+
+
+class Clock(Environment):
+    """Puts a time that misses a whole millisecond by rounding alone onto it.
+
+    Otherwise a repair of 0.2 h from 0.1 h would end just after a fault at 0.3 h.
+    """
+
+    def schedule(self, event: Event, priority: EventPriority = NORMAL, delay: float = 0) -> None:
+        time_h = self._now + delay
+        if delay:
+            whole_h = (time_h * 3_600_000 + 0.5) // 1 / 3_600_000
+            miss_h = abs(time_h - whole_h)
+            if miss_h < SAME_INSTANT_H and miss_h < 1e-12 * (abs(self._now) + delay):
+                time_h = max(self._now, whole_h)
+        heappush(self._queue, (time_h, priority, next(self._eid), event))
 
 
 class LateTimeout(Event):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from simpy import Environment
 
+from fleetsim.sim.clock import Clock
 from fleetsim.sim.cluster import Cluster, Setup
 from fleetsim.sim.ledger import EventSink
 from fleetsim.sim.measures import Figures, daily_of, figures_of
@@ -20,7 +21,7 @@ class Outcome(NamedTuple):
 
 def run_replicate(setup: Setup, replicate: int, events: EventSink | None = None) -> Outcome:
     scenario, run = setup.scenario, setup.scenario.run
-    env = Environment(initial_time=0.0 - run.warmup_days * 24)
+    env = Clock(initial_time=0.0 - run.warmup_days * 24)
     cluster = Cluster(env, setup, Streams(run.seed, replicate, CLUSTER), events)
     if run.warmup_days:
         _run_until(env, 0.0)

@@ -210,3 +210,14 @@ def test_the_worst_week_is_a_whole_one():
     assert mean(run(BASE, **sections), "worst_week_goodput") == approx(1 - 5.5 / 168)
     short = run(BASE, **sections, jobs={"j": {"steps": 169 * 3600}})
     assert mean(short, "worst_week_goodput") == approx(1 - 0.5 / 168)
+
+
+@pytest.mark.parametrize("tenths", range(1, 40, 3))
+def test_rounding_does_not_reorder_an_instant(tenths):
+    start_h, end_h = tenths / 10, (tenths + 2) / 10
+    repaired = {"repair": {"remedies": {"fix": {"time_h": 0.2}}}}
+    assert mean(run(BASE, repaired, incidents=at((start_h, "dead", 4), (end_h, "dead", 4))), "faults") == 2
+    writes = {"jobs": {"j": {"checkpoint_min": "never", "checkpoint_write_s": 720}}}
+    assert "lost_work" not in losses_h(EVICT, writes, incidents=at((start_h, "slow", 0), (end_h, "dead", 1)))
+    job = {"compute_s": 3, "steps": 120 * tenths, "checkpoint_min": "never"}
+    assert mean(run(BASE, jobs={"j": job}, incidents=at((start_h, "dead", 0))), "goodput") == 1
