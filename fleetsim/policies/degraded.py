@@ -31,9 +31,12 @@ class DegradedView:
     step_time_after_s: float
     """The same once `slow_hosts` are gone."""
     eviction_cost_s: float
-    """The checkpoint that an eviction needs, and a mean restart."""
+    """The checkpoint that an eviction needs, and a mean restart; during a restart, the part of it done."""
     expected_remaining_s: float
-    """How long the slowness would last if kept: until a crash, the faults clear, or the job or run ends."""
+    """How long the slowness would last if kept: until a crash, the faults clear, or the job or run ends.
+
+    Time in which only milder faults are left counts in proportion to their loss.
+    """
 
 
 DegradedChoice = Literal["keep", "evict"]

@@ -192,6 +192,23 @@ def test_break_even_picks_the_smaller_loss(slow, evictions):
     assert mean(under("break_even"), "goodput") == max(mean(under(p), "goodput") for p in ("keep", "evict"))
 
 
+@pytest.mark.parametrize("host", [0, 1])
+@pytest.mark.parametrize(("lasting", "evictions"), [(1.001, 0), (1.021, 1)])
+def test_break_even_weighs_each_fault_by_its_own_life(host, lasting, evictions):
+    """The lasting fault alone is worth no restart, and only the worse one tips the sum."""
+    faults = {"slow": {"slowdown": lasting}, "blip": {"effect": "straggle", "slowdown": 2, "clears_h": 0.2}}
+    sections = {"fleet": {"hosts": 6}, "faults": faults, "policy": {"degraded": "break_even"}}
+    assert mean(run(BASE, sections, incidents=at((1, "slow", 0))), "evictions") == 0
+    both = at((1, "slow", 0), (2, "blip", host))
+    assert mean(run(BASE, sections, incidents=both), "evictions") == evictions
+
+
+def test_break_even_evicts_cheaply_early_in_a_restart():
+    sections = {"fleet": {"hosts": 6}, "faults": {"slow": {"slowdown": 1.01}}}
+    incidents = at((1, "dead", 1), (1.01, "slow", 0))
+    assert losses_h(sections, policy={"degraded": "break_even"}, incidents=incidents) == {"restart": 0.51}
+
+
 def test_a_job_may_have_its_own_policy():
     jobs = {"j": {"hosts": 1}, "k": {"hosts": 1, "policy": {"degraded": "evict"}}}
     result = run(BASE, jobs=jobs, incidents=at((1, "slow", 0, 1)))

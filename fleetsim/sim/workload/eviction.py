@@ -3,12 +3,14 @@
 import math
 
 from fleetsim.errors import SimulationError
-from fleetsim.policies.degraded import DegradedPolicy, DegradedView, SlowHost
+from fleetsim.policies.degraded import DegradedPolicy, DegradedView
 from fleetsim.scenario.draws import mean_of
 from fleetsim.scenario.schema import degraded_policy
 from fleetsim.sim.capacity.placement import Move, Site
+from fleetsim.sim.workload.impairments import Impairments
 from fleetsim.sim.workload.plan import JobPlan
 from fleetsim.sim.workload.progress import Progress
+from fleetsim.sim.workload.suspects import Suspect
 from fleetsim.sim.workload.tenancy import Tenancy
 
 
@@ -21,34 +23,38 @@ def evicted_by(move: Move | None, tenancy: Tenancy) -> set[int]:
 
 
 def view_of(
-    plan: JobPlan, tenancy: Tenancy, progress: Progress, leaving: set[int], now_h: float
+    plan: JobPlan, tenancy: Tenancy, progress: Progress, leaving: set[int], now_h: float, restarting_h: float
 ) -> DegradedView:
-    faults = tenancy.known_faults()
-    before = tenancy.as_known(faults)
-    after = tenancy.as_known({host: known for host, known in faults.items() if host not in leaving})
-    slow_hosts = tuple(
-        SlowHost(
-            host=host,
-            symptoms=tuple(fault.mode.symptom for fault in known),
-            slowdown=before.by_host[host].slowdown,
-            nics_down=before.by_host[host].nics_down,
-        )
-        for host, known in faults.items()
-        if host in leaving
-    )
-    horizon_h = min(plan.scenario.run.days * 24 - now_h, progress.until_finished_h(before.pace.step_h))
-    ends_per_h = plan.crashes_per_h + min(plan.clears_per_h[s] for host in slow_hosts for s in host.symptoms)
-    remaining_h = -math.expm1(-ends_per_h * horizon_h) / ends_per_h if ends_per_h else horizon_h
+    """An eviction during a restart only wastes `restarting_h`, the part of it that is done."""
+    suspects = sorted(tenancy.suspects.values())
+    rates = sorted({rate for suspect in suspects for rate in suspect.fading}, reverse=True)
+    staying = [suspect for suspect in suspects if suspect.host not in leaving]
+
+    def step_h(hosts: list[Suspect], clears_per_h: float) -> float:
+        left = [suspect.once_cleared_above(clears_per_h) for suspect in hosts]
+        return Impairments(plan, tenancy.allocation.layout, list(filter(None, left))).pace.step_h
+
+    # Faults are taken to clear quickest first, so each loss lasts from one rate's end to the next one's.
+    steps_h = [(step_h(suspects, rate), step_h(staying, rate)) for rate in rates]
+    losses = [1 - after_h / before_h for before_h, after_h in steps_h]
+    horizon_h = min(plan.scenario.run.days * 24 - now_h, progress.until_finished_h(steps_h[0][0]))
+    ends_h = [_mean_until_h(plan.crashes_per_h + rate, horizon_h) for rate in rates]
+    lost_h = sum(loss * (end - start) for loss, start, end in zip(losses, [0, *ends_h], ends_h, strict=False))
+    restart_s = min(mean_of(plan.spec.restart_min) * 60, restarting_h * 3600)
     return DegradedView(
         time_h=now_h,
         job=plan.name,
         job_hosts=plan.footprint.hosts,
-        slow_hosts=slow_hosts,
-        step_time_s=before.pace.step_h * 3600,
-        step_time_after_s=after.pace.step_h * 3600,
-        eviction_cost_s=progress.until_saved_h() * 3600 + mean_of(plan.spec.restart_min) * 60,
-        expected_remaining_s=remaining_h * 3600,
+        slow_hosts=tuple(suspect.as_seen for suspect in suspects if suspect.host in leaving),
+        step_time_s=steps_h[0][0] * 3600,
+        step_time_after_s=steps_h[0][1] * 3600,
+        eviction_cost_s=progress.until_saved_h() * 3600 + restart_s,
+        expected_remaining_s=3600 * (min(lost_h / losses[0], ends_h[-1]) if losses[0] > 0 else ends_h[-1]),
     )
+
+
+def _mean_until_h(ends_per_h: float, horizon_h: float) -> float:
+    return -math.expm1(-ends_per_h * horizon_h) / ends_per_h if ends_per_h else horizon_h
 
 
 def wants_eviction(plan: JobPlan, policy: DegradedPolicy, view: DegradedView) -> bool:

@@ -1,7 +1,7 @@
 """Counts of what is wrong with a job's hosts, and the pace that follows from them."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable, Sequence
 from typing import NamedTuple, TypeVar
 
 from fleetsim.models import allreduce
@@ -35,33 +35,42 @@ class Impairment(NamedTuple):
     rings: tuple[Ring, ...]
 
 
+def impairment_of(layout: Layout | None, rank: int, faults: Sequence[Fault]) -> Impairment:
+    lost = _lost_links(faults)
+    rings = [layout.ring_of(rank, uniform(fault.key, _LINK)) for fault in lost] if layout else []
+    return Impairment(max(fault.slowdown for fault in faults), len(lost), tuple(filter(None, rings)))
+
+
+def _lost_links(faults: Sequence[Fault]) -> list[Fault]:
+    return [fault for fault in faults if fault.mode.effect == "nic_down"]
+
+
 class Impairments:
-    def __init__(self, plan: JobPlan, layout: Layout | None) -> None:
+    def __init__(self, plan: JobPlan, layout: Layout | None, given: Collection[Impairment] = ()) -> None:
+        """Those `given` are counted for good."""
         self._plan, self._layout = plan, layout
-        self.by_host: dict[int, Impairment] = {}
+        self._by_host: dict[int, Impairment] = {}
         self._slowdowns = Counter({1.0: plan.footprint.hosts})
         self._nics_down: Counter[int] = Counter()
         self._broken_rings: Counter[Ring] = Counter()
         self._healthy = self._condition()
         self._pace: Pace | None = None
+        for impairment, hosts in Counter(given).items():
+            self._count(impairment, hosts)
 
-    def add(self, host: int, rank: int, faults: Iterable[Fault]) -> Fault | None:
+    def add(self, host: int, rank: int, faults: Sequence[Fault]) -> Fault | None:
         """Count a host that is not counted yet. Returns a fault that cuts a ring in two, if one does."""
-        slowdown, nics_down, rings, cuts = 1.0, 0, list[Ring](), None
-        for fault in faults:
-            slowdown = max(slowdown, fault.slowdown)
-            if fault.mode.effect == "nic_down":
-                nics_down += 1
-                if self._layout and (ring := self._layout.ring_of(rank, uniform(fault.key, _LINK))):
-                    cuts = fault if ring in self._broken_rings or ring in rings else cuts
-                    rings.append(ring)
-        self.by_host[host] = Impairment(slowdown, nics_down, tuple(rings))
-        self._count(self.by_host[host], +1)
+        impairment = self._by_host[host] = impairment_of(self._layout, rank, faults)
+        cuts = None
+        for number, ring in enumerate(impairment.rings):
+            if ring in self._broken_rings or ring in impairment.rings[:number]:
+                cuts = _lost_links(faults)[number]
+        self._count(impairment, +1)
         return cuts
 
     def discard(self, host: int) -> None:
-        if host in self.by_host:
-            self._count(self.by_host.pop(host), -1)
+        if host in self._by_host:
+            self._count(self._by_host.pop(host), -1)
 
     @property
     def pace(self) -> Pace:

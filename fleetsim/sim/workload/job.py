@@ -1,5 +1,6 @@
 """The life of one copy of a training job."""
 
+import math
 from collections.abc import Callable
 from enum import Enum, auto
 
@@ -44,7 +45,7 @@ class Job:
         self._policy = plan.make_policy()
         self._tenancy: Tenancy | None = None
         self._alarm = Alarm(env)
-        self._booked_until_h = env.now
+        self._booked_until_h = self._restarted_h = env.now
         self._hosts_down = 0
         self._stopped_by: int | None = None  # The key of the fault behind the next restart.
         self._reviewed: object = None  # The known faults that the policy has already chosen to live with.
@@ -86,7 +87,7 @@ class Job:
             tenancy.move(move)
             self._restart()
         elif evicted := evicted_by(move, tenancy):
-            self._stopped_by = tenancy.known_faults()[min(evicted)][-1].key
+            self._stopped_by = tenancy.suspects[min(evicted)].faults[-1].key
             self._account.evictions += self._ledger.measuring
             tenancy.move(move)
             self._restart()
@@ -100,10 +101,11 @@ class Job:
             return True
         tenancy = self.tenancy
         leaving = evicted_by(tenancy.propose(), tenancy)
-        question = (leaving, tenancy.known_faults()) if leaving else None
+        question = (leaving, tenancy.news) if leaving else None
         if question and question != self._reviewed:
             self._book()
-            view = view_of(self.plan, tenancy, self._progress, leaving, self._env.now)
+            restarting_h = self._env.now - self._restarted_h if self.phase is Phase.RESTARTING else math.inf
+            view = view_of(self.plan, tenancy, self._progress, leaving, self._env.now, restarting_h)
             if wants_eviction(self.plan, self._policy, view):
                 self._save()
                 return True
@@ -144,7 +146,7 @@ class Job:
         self._account.interruptions += self._ledger.measuring
 
     def _restart(self) -> None:
-        self.phase, self._hosts_down = Phase.RESTARTING, 0
+        self.phase, self._hosts_down, self._restarted_h = Phase.RESTARTING, 0, self._env.now
         key, plan = self._stopped_by, self.plan
         restart_min = 0.0 if key is None else plan.restart_min(uniform(key, plan.restart_label))
         if restart_min > 0:

@@ -8,6 +8,7 @@ from fleetsim.sim.hosts.hosts import Hosts
 from fleetsim.sim.states import State
 from fleetsim.sim.workload.impairments import Impairments
 from fleetsim.sim.workload.plan import JobPlan
+from fleetsim.sim.workload.suspects import Suspect, suspect_of
 
 
 class Tenancy:
@@ -17,6 +18,9 @@ class Tenancy:
         self.undetected: set[int] = set()
         """Crashed hosts that nobody has noticed. The job hangs while it has any."""
         self.truth = Impairments(plan, allocation.layout)
+        self.suspects: dict[int, Suspect] = {}
+        self.news = object()
+        """Another one whenever `suspects` changes."""
         self._cuts: list[Fault] = []
         self._count_all()
 
@@ -27,6 +31,7 @@ class Tenancy:
             cut = self.truth.add(host.number, self._capacity.rank_of(host.number), host.faults)
             if cut:
                 self._cuts.append(cut)
+        self._note(host.number, [] if host.holds else [fault for fault in host.faults if fault.known])
 
     def crash_cut_rings(self) -> None:
         """A second lost link in a ring crashes its host. That calls back into the job, so do it last."""
@@ -35,16 +40,18 @@ class Tenancy:
 
     def propose(self) -> Move | None:
         """How spares would replace the down hosts, and as many known slow ones as they can."""
-        return self._capacity.propose(self.allocation, list(self.known_faults()))
+        return self._capacity.propose(self.allocation, [s.host for s in sorted(self.suspects.values())])
 
     def move(self, move: Move) -> None:
         self._capacity.carry_out(self.allocation, move)
         if isinstance(move, Site):
             self.truth = Impairments(self._plan, self.allocation.layout)
+            self.suspects, self.news = {}, object()
             self._count_all()
             return
         for number in move.leaving:
             self.truth.discard(number)
+            self._note(number, [])
         for number in move.joining:
             if host := self._hosts.get(number):
                 self.update(host)
@@ -52,20 +59,16 @@ class Tenancy:
     def release(self, *, will_return: bool) -> None:
         self._capacity.release(self.allocation, will_return=will_return)
 
-    def known_faults(self) -> dict[int, list[Fault]]:
-        """By serving host. The host that alone would make the longest step comes first."""
-        hosts = filter(None, map(self._hosts.get, sorted(self.allocation.suspects)))
-        faults = {host.number: [fault for fault in host.faults if fault.known] for host in hosts}
-        if len(faults) < 2:
-            return faults
-        return dict(sorted(faults.items(), key=lambda pair: -self.as_known(dict([pair])).plain_step_s))
-
-    def as_known(self, faults: dict[int, list[Fault]]) -> Impairments:
-        """What the job's condition would be with these faults alone."""
-        impairments = Impairments(self._plan, self.allocation.layout)
-        for number, of_host in faults.items():
-            impairments.add(number, self._capacity.rank_of(number), of_host)
-        return impairments
+    def _note(self, number: int, known: list[Fault]) -> None:
+        before = self.suspects.get(number)
+        if known == (before.faults if before else []):
+            return
+        self.news = object()
+        if known:
+            rank = self._capacity.rank_of(number)
+            self.suspects[number] = suspect_of(self._plan, self.allocation.layout, rank, known)
+        else:
+            del self.suspects[number]
 
     def _count_all(self) -> None:
         for host in self._hosts.troubled_among(self.allocation.hosts):
