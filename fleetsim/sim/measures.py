@@ -25,8 +25,10 @@ def figures_of(scenario: Scenario, ledger: Ledger) -> Figures:
     tables = _shares_over(ledger, days)
     energy_mwh = _total(_energy_mwh(scenario, day) for day in days)
     # A week that all jobs leave early is no whole one: a single bad hour could be all of it.
+    # The first week always counts, or the replicates that finish soonest would have no figure.
     ends_days = [job["finish_days"] for job in jobs.values()]
     busy_days = max(ends_days) if ends_days and all(map(math.isfinite, ends_days)) else scenario.run.days
+    busy_days = max(busy_days, min(7, scenario.run.days))
     weeks = [days[i : i + 7] for i in range(0, 7 * math.floor(busy_days / 7 + 1e-12), 7)]
     weekly = [_shares(day.jobs.budget() for day in week)["useful"] for week in weeks]
     open_ages_h = [scenario.run.days * 24 - since_h for since_h in ledger.out_since_h.values()]

@@ -227,6 +227,8 @@ def test_the_worst_week_is_a_whole_one():
     assert mean(run(BASE, **sections), "worst_week_goodput") == approx(1 - 5.5 / 168)
     short = run(BASE, **sections, jobs={"j": {"steps": 169 * 3600}})
     assert mean(short, "worst_week_goodput") == approx(1 - 0.5 / 168)
+    brief = run(BASE, **sections, jobs={"j": {"steps": 48 * 3600}})
+    assert mean(brief, "worst_week_goodput") == approx(48 / 48.5)
 
 
 @pytest.mark.parametrize("tenths", range(1, 40, 3))
