@@ -35,3 +35,10 @@ class Roster:
         passed = bisect_right(self._changes_h, hour)
         next_week, upcoming = divmod(passed, len(self._changes_h))
         return self._after_change[passed - 1], (week + next_week) * WEEK_H + self._changes_h[upcoming]
+
+    def mean_elapsed_h(self, work_h: float) -> float:
+        """Roughly how long work takes that comes at a random time, if anybody is ever on duty."""
+        ends_h = [*self._changes_h[1:], *(first_h + WEEK_H for first_h in self._changes_h[:1])]
+        spells = zip(self._changes_h, ends_h, self._after_change, strict=False)
+        gaps_h = [end_h - start_h for start_h, end_h, on_duty in spells if not on_duty]
+        return sum(gap_h**2 for gap_h in gaps_h) / (2 * WEEK_H) + work_h * WEEK_H / (WEEK_H - sum(gaps_h))

@@ -55,8 +55,17 @@ def _dead_ends(scenario: Scenario) -> Iterator[str]:
                 f"The playbook for '{symptom_of(scenario, name)}' ends with a remedy that cannot fix "
                 f"'{name}', so some repairs never end."
             )
-        if always_crashes(scenario, name) and mode.detect_h is None and mode.clears_h is None:
-            yield f"faults.{name}.detect_h is null, so a job that this crash strikes hangs for good."
+        if mode.clears_h is not None:
+            continue
+        crashes = always_crashes(scenario, name)
+        if mode.detect_h is None and mode.effect != "straggle":
+            when = "this crash strikes" if crashes else "loses one link too many to it"
+            yield f"faults.{name}.detect_h is null, so a job that {when} hangs for good."
+        if not crashes and mode.rate_per_1000_host_days and (mode.detect_h is None or not any(chances)):
+            yield (
+                f"faults.{name} neither clears nor goes to repair, so slow hosts pile up. "
+                f"The means depend on run.days."
+            )
 
 
 def _overload(scenario: Scenario, daily: Columns) -> Iterator[str]:
@@ -100,14 +109,17 @@ def _short_warmup(scenario: Scenario) -> Iterator[str]:
 
 
 def _lasts_h(scenario: Scenario, fault: str) -> float:
-    """The mean time to end a fault that needs every remedy and finds every shelf bare."""
-    mode = scenario.faults[fault]
+    """The mean time to end a fault that needs every remedy and finds every shelf bare, with no queue."""
+    mode, roster = scenario.faults[fault], Roster(scenario.repair.shifts.values())
     repair_h = 0.0
     for name, tries in _expected_tries(scenario, fault):
         remedy = scenario.repair.remedies[name]
         part = scenario.parts[remedy.part] if remedy.part else None
         lead_h = mean_of(part.lead_time_h) if part and part.stock is not None else 0.0
-        repair_h += math.ceil(tries) * mean_of(remedy.time_h) + (lead_h if tries else 0.0)
+        work_h = math.ceil(tries) * mean_of(remedy.time_h)
+        if remedy.technician and roster.hours_a_week:
+            work_h = roster.mean_elapsed_h(work_h)
+        repair_h += work_h + lead_h if tries else 0.0
     if mode.detect_h is not None and playbook_for(scenario, fault):
         return mean_of(mode.detect_h) + repair_h
     return mean_of(mode.clears_h or 0.0)
@@ -130,6 +142,12 @@ def _hidden_figures(scenario: Scenario, tally: Tally) -> Iterator[str]:
     for job in scenario.jobs:
         if where := hidden("jobs", job, "finish_days"):
             yield f"The job '{job}' did not finish in {where}, so finish_days has no mean."
+        steps = tally.values("jobs", job, "useful_steps")
+        if starved := steps.count(0):
+            yield (
+                f"The job '{job}' kept no step in {starved} of {len(steps)} replicates. "
+                f"Its figures for a step may leave those out."
+            )
     if where := hidden("metrics", "repair_p99_h"):
         also = " and repair_p50_h" if hidden("metrics", "repair_p50_h") else ""
         yield f"Repairs still open at the end hide repair_p99_h{also} in {where}."

@@ -26,6 +26,14 @@ def test_a_sound_scenario_has_none():
         ({"parts": {"fan": {"stock": 0, "lead_time_h": 5000}}}, "backlog was still growing"),
         ({"faults": {"fire": {"rate_per_1000_host_days": 0.01, "clears_h": 1}}}, "too seldom"),
         ({"faults": {"dead": {"detect_h": None}}}, "hangs for good"),
+        ({"faults": {"dead": {"detect_h": None, "effect": "nic_down"}}}, "one link too many"),
+        ({"faults": {"dead": {"effect": "nic_down", "fixed_by": {"swap": None}}}}, "pile up"),
+        ({"jobs": {"late": {"hosts": 200}}}, "'late' kept no step in 4 of 4"),
+        (
+            {"parts": {"fan": {"stock": None}}, "repair": {"shifts": {"all": {"days": ["wed"]}}}}
+            | {"run": {"warmup_days": 1}},
+            "warm-up is too short",
+        ),
         ({"faults": {"dead": {"slowdown": 2}}}, "slowdown does nothing"),
         ({"faults": {"dead": {"effect": "straggle"}}}, "slows nothing"),
         ({"parts": {"fans": {"stock": 9}}}, "Nothing uses parts.fans"),
