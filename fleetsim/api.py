@@ -121,7 +121,7 @@ def sweep(
     axes = [_axis(key, values) for key, values in grid.items()]
     points = sweeps.plan_points({None: _data_of(scenario)}, axes, policies or {})
     if out is None:
-        return SweepResult([sweeps.run_in_memory(point) for point in points])
+        return SweepResult(sweeps.run_in_memory(points))
     sweep_folder = SweepFolder(Path(out).expanduser())
     for prepared in sweeps.pending(points, sweep_folder):
         sweeps.run_into(sweep_folder, prepared)

@@ -19,6 +19,10 @@ from fleetsim.studies.inputs import Prepared, Preparer
 from fleetsim.studies.replicates import run_replicates
 
 MAX_POINTS = 10_000
+_DILUTED = (
+    "fleet.hosts varies under one replay.file, so larger fleets meet fewer outages a host and look too good. "
+    "To size spares, keep the logged fleet and vary the job's size."
+)
 
 Axis = Sequence[Override]
 """The values of one key."""
@@ -67,10 +71,26 @@ def run_into(folder: SweepFolder, prepared: Prepared) -> None:
 
 
 def rows_in(folder: SweepFolder, points: Sequence[Point]) -> list[Row]:
-    return [folder.row(point.prepared.fingerprint, point.overrides) for point in points]
+    return _with_caveats(points, [folder.row(p.prepared.fingerprint, p.overrides) for p in points])
 
 
-def run_in_memory(point: Point) -> Row:
+def run_in_memory(points: Sequence[Point]) -> list[Row]:
+    return _with_caveats(points, [_run_in_memory(point) for point in points])
+
+
+def _with_caveats(points: Sequence[Point], rows: list[Row]) -> list[Row]:
+    """Add what only shows when the points stand side by side."""
+    scenarios = [point.prepared.setup.scenario for point in points]
+    sizes: dict[object, set[int]] = {}
+    for scenario in scenarios:
+        sizes.setdefault(scenario.replay.file, set()).add(scenario.fleet.hosts)
+    for scenario, row in zip(scenarios, rows, strict=True):
+        if scenario.replay.file and len(sizes[scenario.replay.file]) > 1:
+            row["warnings"] = [*row["warnings"], _DILUTED]
+    return rows
+
+
+def _run_in_memory(point: Point) -> Row:
     records: list[RunRecord] = []
     error = _attempt(point.prepared, records.append)
     return row_of(point.overrides, records[0].summary if records else None, error)

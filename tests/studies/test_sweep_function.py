@@ -32,3 +32,11 @@ def test_a_failed_point_loses_no_other():
 def test_a_grid_needs_a_sane_number_of_values(grid):
     with pytest.raises(fleetsim.InputError, match=r"run\.seed"):
         fleetsim.sweep(scenario(BASE), grid)
+
+
+def test_growing_the_fleet_under_a_log_is_a_warning(tmp_path):
+    (tmp_path / "log.csv").write_text("host,start,end\na,1,23\n")
+    base = scenario(BASE, replay={"file": str(tmp_path / "log.csv"), "time_unit": "hours"})
+    for out in (None, tmp_path / "sweep"):
+        assert "fleet.hosts varies" in repr(fleetsim.sweep(base, {"fleet.hosts": [3, 4]}, out=out))
+    assert "fleet.hosts varies" not in repr(fleetsim.sweep(base, {"jobs.j.hosts": [1, 2]}))
