@@ -7,6 +7,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from fleetsim.errors import InputError, suggest
+from fleetsim.scenario.base import tag
 from fleetsim.scenario.checks import check
 from fleetsim.scenario.schema import Scenario
 
@@ -49,7 +50,7 @@ def _describe(errors: list[ErrorDetails]) -> str:
     path = _key_path(first)
     key = ".".join(path)
     if first["type"] == "extra_forbidden":
-        return _unknown_key(path, first["input"])
+        return _unknown_key(path, first["input"], first["loc"][-2:-1])
     if first["type"] == "missing":
         return f"{key}: is required."
     # A key that takes a number or a word fails once for each.
@@ -80,20 +81,22 @@ def _wish(error: ErrorDetails) -> str:
     return _PLAIN_WORDS.get(error["type"], message)
 
 
-def _unknown_key(path: Sequence[str], value: object) -> str:
+def _unknown_key(path: Sequence[str], value: object, parent: Sequence[object]) -> str:
     typed = list(path)
     while isinstance(value, dict) and len(value) == 1:
         [(inner, value)] = value.items()
         typed.append(str(inner))
-    return f"{'.'.join(typed)}: unknown key '{path[-1]}'. {suggest(path[-1], _keys_at(path[:-1]))}"
+    return f"{'.'.join(typed)}: unknown key '{path[-1]}'. {suggest(path[-1], _keys_at(path[:-1], parent))}"
 
 
-def _keys_at(path: Sequence[str]) -> list[str]:
+def _keys_at(path: Sequence[str], labels: Sequence[object]) -> list[str]:
+    """Of a draw, only the keys of the distribution that `labels` holds."""
     models: list[type[BaseModel]] = [Scenario]
     for part in path:
         fields = [model.model_fields[part] for model in models if part in model.model_fields]
         if fields:  # Otherwise the part is a NAME, and its section's model still holds.
             models = [inner for field in fields for inner in _models_in(field.annotation)]
+    models = [model for model in models if tag(model.__name__.lower()) in labels] or models
     keys = [key for model in models for key in model.model_fields]
     return list(dict.fromkeys(keys if path else [*keys, "extends"]))
 

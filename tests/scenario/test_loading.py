@@ -92,6 +92,7 @@ def test_overrides():
         ("fleet.hots=4", "fleet.hots: unknown key 'hots'. Did you mean 'hosts'?"),
         ("flet.hosts=4", "flet.hosts: unknown key 'flet'. Did you mean 'fleet'?"),
         ("jobs.pretrain.restart_min.sigm=1", "Did you mean 'sigma'?"),
+        ("faults.straggler.slowdown.mean=2", "unknown key 'mean'. Choose from: dist, values."),
         ("faults.stragler.slowdown=2", "there is no 'stragler' in faults. Did you mean 'straggler'?"),
         ("faults.stragler=null", "faults.stragler: null removes"),
         ("jobs={new:{hosts:1}}", "there is no 'new' in jobs"),
