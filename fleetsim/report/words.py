@@ -53,7 +53,7 @@ HEADINGS = {
     "detection": "hung on an unnoticed crash",
     "restart": "restarting",
     "waiting": "jobs waiting for hosts",
-    "idle": "spares that no job holds",
+    "idle": "free hosts that no job holds",
     "stranded": "free, in a cube with a host down",
     "unavailable": "hosts down or in repair",
 }
