@@ -86,7 +86,6 @@ class Capacity:
             rank = self._rank[new] = self._rank[old]
             allocation.hosts[rank] = new
             allocation.down.discard(old)
-            allocation.suspects.discard(old)
             self._holder[old], self._holder[new] = _NOBODY, allocation.number
             self._refresh(old)
             self._refresh(new)
@@ -117,7 +116,6 @@ class Capacity:
     def _occupy(self, allocation: Allocation, site: Site) -> None:
         allocation.hosts, allocation.layout = site
         allocation.down.clear()
-        allocation.suspects.clear()
         self._rank[site.hosts] = np.arange(len(site.hosts))
         self._hand_over(site.hosts, allocation.number)
 
@@ -135,18 +133,16 @@ class Capacity:
     def _refresh(self, number: int) -> None:
         host, holder = self._hosts.get(number), self._holder.item(number)
         down = host is not None and bool(host.holds)
-        suspect = host is not None and not down and host.suspect
         if holder != _NOBODY:
             allocation = self._allocations[holder]
             (allocation.down.add if down else allocation.down.discard)(number)
-            (allocation.suspects.add if suspect else allocation.suspects.discard)(number)
             status = HELD
         elif drained := self._drains.get(number):
             status = CORDONED
             if not drained.triggered:
                 drained.succeed()
         else:
-            status = SUSPECT if suspect else CLEAN
+            status = SUSPECT if host and host.suspect else CLEAN
         status, old = DOWN if down else status, self._statuses.of[number]
         if status != old:
             self._statuses.of[number] = status

@@ -31,7 +31,6 @@ class Allocation:
     """In rank order."""
     layout: Layout | None
     down: set[int] = field(default_factory=set)
-    suspects: set[int] = field(default_factory=set)
 
 
 class Site(NamedTuple):

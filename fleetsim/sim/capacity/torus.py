@@ -55,7 +55,7 @@ class TorusPlacement:
 
     def find(self, footprint: Footprint) -> Site | None:
         if self._is_boxed(footprint):
-            return self._find_box(footprint, None, (CLEAN, SUSPECT))
+            return self._find_box(footprint, None, (), (CLEAN, SUSPECT))
         cubes = self._spare_cubes.choose(footprint.hosts // self._size)
         return (
             None
@@ -66,8 +66,8 @@ class TorusPlacement:
     def mend(self, allocation: Allocation, suspects: Sequence[int]) -> Move | None:
         if self._is_boxed(allocation.footprint):
             if allocation.down:
-                return self._find_box(allocation.footprint, allocation, (CLEAN, SUSPECT))
-            clean = self._find_box(allocation.footprint, allocation, (CLEAN,)) if suspects else None
+                return self._find_box(allocation.footprint, allocation, suspects, (CLEAN, SUSPECT))
+            clean = self._find_box(allocation.footprint, allocation, suspects, (CLEAN,)) if suspects else None
             return clean or Swap([], [])
         dead = sorted({host // self._size for host in allocation.down})
         slow = [cube for cube in dict.fromkeys(host // self._size for host in suspects) if cube not in dead]
@@ -83,9 +83,9 @@ class TorusPlacement:
         return (np.asarray(cubes, dtype=np.int64)[:, None] * self._size + np.arange(self._size)).ravel()
 
     def _find_box(
-        self, footprint: Footprint, own: Allocation | None, tolerated: Iterable[int]
+        self, footprint: Footprint, own: Allocation | None, suspects: Sequence[int], tolerated: Iterable[int]
     ) -> Site | None:
-        """Try each worst `tolerated` status in turn. A job's `own` hosts count as free."""
+        """Try each worst `tolerated` status in turn. A job's `own` hosts count as free, `suspects` too."""
         reserved = self._reserved_against(footprint)
         if footprint.whole_cubes:
             units, statuses, grid = (
@@ -99,7 +99,7 @@ class TorusPlacement:
             statuses = self._statuses.array[units]
         if own:
             unit_size = self._size if footprint.whole_cubes else 1
-            for status, hosts in ((CLEAN, own.hosts), (SUSPECT, list(own.suspects)), (DOWN, list(own.down))):
+            for status, hosts in ((CLEAN, own.hosts), (SUSPECT, suspects), (DOWN, list(own.down))):
                 statuses[np.isin(units, np.asarray(hosts, dtype=np.int64) // unit_size)] = status
         for worst in tolerated:
             if found := _first_box((statuses <= worst).reshape(-1, *grid), footprint.boxes):

@@ -16,10 +16,10 @@ from fleetsim.sim.workload.tenancy import Tenancy
 
 def evicted_by(move: Move | None, tenancy: Tenancy) -> set[int]:
     """The known slow hosts that the move would take out of the job."""
-    suspects = tenancy.allocation.suspects
+    suspects = set(tenancy.suspects)
     if move is None:
         return set()
-    return set(suspects) if isinstance(move, Site) else suspects.intersection(move.leaving)
+    return suspects if isinstance(move, Site) else suspects.intersection(move.leaving)
 
 
 def view_of(

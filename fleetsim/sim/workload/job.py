@@ -70,7 +70,7 @@ class Job:
             self._crash(host)
         elif self.phase is Phase.RUNNING:
             self._watch_for_finish()
-        if not tenancy.undetected and (self.phase is Phase.HUNG or tenancy.allocation.suspects):
+        if not tenancy.undetected and (self.phase is Phase.HUNG or tenancy.suspects):
             self._notify(self)
         tenancy.crash_cut_rings()
 
@@ -97,7 +97,7 @@ class Job:
 
     def review(self) -> bool:
         """Put the known slow hosts to the policy. False if that must wait until more hosts are free."""
-        if self.phase not in (Phase.RUNNING, Phase.RESTARTING) or not self.tenancy.allocation.suspects:
+        if self.phase not in (Phase.RUNNING, Phase.RESTARTING) or not self.tenancy.suspects:
             return True
         tenancy = self.tenancy
         leaving = evicted_by(tenancy.propose(), tenancy)
@@ -110,7 +110,7 @@ class Job:
                 self._save()
                 return True
             self._reviewed = question
-        return leaving == tenancy.allocation.suspects
+        return leaving == tenancy.suspects.keys()
 
     def open_day(self) -> None:
         if self.phase is Phase.RUNNING:
@@ -146,14 +146,14 @@ class Job:
         self._account.interruptions += self._ledger.measuring
 
     def _restart(self) -> None:
-        self.phase, self._hosts_down, self._restarted_h = Phase.RESTARTING, 0, self._env.now
+        self.phase, self._restarted_h = Phase.RESTARTING, self._env.now
         key, plan = self._stopped_by, self.plan
         restart_min = 0.0 if key is None else plan.restart_min(uniform(key, plan.restart_label))
         if restart_min > 0:
             self._alarm.set(restart_min / 60, self._run)
         else:
             self._run()
-        if self.tenancy.allocation.suspects:
+        if self.tenancy.suspects:
             self._notify(self)
         self.tenancy.crash_cut_rings()
 
