@@ -115,13 +115,14 @@ def sweep(
 
     With `out`, write a sweep's folder there, or resume the one that is there.
     """
-    from fleetsim.report.pages import sweep_page
     from fleetsim.studies import sweeps
 
     axes = [_axis(key, values) for key, values in grid.items()]
     points = sweeps.plan_points({None: _data_of(scenario)}, axes, policies or {})
     if out is None:
         return SweepResult(sweeps.run_in_memory(points))
+    from fleetsim.report.pages import sweep_page
+
     sweep_folder = SweepFolder(Path(out).expanduser())
     for prepared in sweeps.pending(points, sweep_folder):
         sweeps.run_into(sweep_folder, prepared)

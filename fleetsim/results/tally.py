@@ -61,8 +61,9 @@ class Tally:
 
     def replicates(self) -> Columns:
         columns: Columns = {"replicate": list(range(len(self._figures)))}
+        paths = self._paths()
         for table in SUMMARY_TABLES:
-            for path in self._paths():
+            for path in paths:
                 if path[0] == table:
                     name = path[1] if table == "metrics" else ".".join(path)
                     columns[name] = [finite(value) for value in self.values(*path)]

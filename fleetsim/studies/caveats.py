@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from statistics import fmean
 
-from fleetsim.models.roster import Roster
+from fleetsim.models.roster import WEEK_H, Roster
 from fleetsim.results.tables import Columns
 from fleetsim.results.tally import Tally
 from fleetsim.scenario.draws import mean_of
@@ -20,10 +20,11 @@ _IGNORED_BY = {
 
 def caveats(setup: Setup, tally: Tally, daily: Columns) -> list[str]:
     scenario = setup.scenario
+    roster = Roster(scenario.repair.shifts.values())
     return [
-        *_dead_ends(scenario),
-        *_overload(scenario, daily),
-        *_short_warmup(scenario),
+        *_dead_ends(scenario, roster),
+        *_overload(scenario, roster, daily),
+        *_short_warmup(scenario, roster),
         *_rare_faults(scenario, tally),
         *_hidden_figures(scenario, tally),
         *_replay(setup),
@@ -44,9 +45,8 @@ def _expected_tries(scenario: Scenario, fault: str) -> Iterator[tuple[str, float
         unfixed *= 1 - chance
 
 
-def _dead_ends(scenario: Scenario) -> Iterator[str]:
-    shifts = scenario.repair.shifts
-    if shifts and not Roster(shifts.values()).hours_a_week:
+def _dead_ends(scenario: Scenario, roster: Roster) -> Iterator[str]:
+    if scenario.repair.shifts and not roster.hours_a_week:
         yield "repair.shifts never has anybody on duty, so repairs that need a technician never end."
     for name, mode in scenario.faults.items():
         chances = chances_along(scenario, name)
@@ -68,16 +68,15 @@ def _dead_ends(scenario: Scenario) -> Iterator[str]:
             )
 
 
-def _overload(scenario: Scenario, daily: Columns) -> Iterator[str]:
-    remedies, shifts = scenario.repair.remedies, scenario.repair.shifts
+def _overload(scenario: Scenario, roster: Roster, daily: Columns) -> Iterator[str]:
+    remedies, roster_h = scenario.repair.remedies, roster.hours_a_week
     work_h = sum(
-        mode.rate_per_host_h * scenario.fleet.hosts * 168 * tries * mean_of(remedies[remedy].time_h)
+        mode.rate_per_host_h * scenario.fleet.hosts * WEEK_H * tries * mean_of(remedies[remedy].time_h)
         for name, mode in scenario.faults.items()
         if mode.detect_h is not None and mode.clears_h is None
         for remedy, tries in _expected_tries(scenario, name)
         if remedies[remedy].technician
     )
-    roster_h = Roster(shifts.values()).hours_a_week if shifts else math.inf
     if 0 < roster_h < work_h:
         yield (
             f"The fleet makes {work_h:,.0f} technician-hours of work a week and repair.shifts has "
@@ -96,8 +95,8 @@ def _overload(scenario: Scenario, daily: Columns) -> Iterator[str]:
             )
 
 
-def _short_warmup(scenario: Scenario) -> Iterator[str]:
-    lasts_h = {name: _lasts_h(scenario, name) for name in _random_faults(scenario)}
+def _short_warmup(scenario: Scenario, roster: Roster) -> Iterator[str]:
+    lasts_h = {name: _lasts_h(scenario, roster, name) for name in _random_faults(scenario)}
     if lasts_h:
         slowest = max(lasts_h, key=lasts_h.__getitem__)
         days = lasts_h[slowest] / 24
@@ -108,9 +107,9 @@ def _short_warmup(scenario: Scenario) -> Iterator[str]:
             )
 
 
-def _lasts_h(scenario: Scenario, fault: str) -> float:
+def _lasts_h(scenario: Scenario, roster: Roster, fault: str) -> float:
     """The mean time to end a fault that needs every remedy and finds every shelf bare, with no queue."""
-    mode, roster = scenario.faults[fault], Roster(scenario.repair.shifts.values())
+    mode = scenario.faults[fault]
     repair_h = 0.0
     for name, tries in _expected_tries(scenario, fault):
         remedy = scenario.repair.remedies[name]
