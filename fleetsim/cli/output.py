@@ -1,6 +1,5 @@
 """Results go to stdout. Progress goes to stderr, on a terminal only."""
 
-import json
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -10,6 +9,8 @@ from typing import Any
 from rich.console import Console, RenderableType
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.text import Text
+
+from fleetsim.results.folder import to_json
 
 
 @contextmanager
@@ -24,7 +25,7 @@ def progress_bar() -> Iterator[Progress]:
 
 
 def print_json(document: Mapping[str, Any]) -> None:
-    print(json.dumps(document, indent=1, allow_nan=False))
+    print(to_json(document), end="")
 
 
 def print_screen(screen: RenderableType, places: Mapping[str, Path]) -> None:

@@ -20,7 +20,7 @@ def time_budget(record: RunRecord) -> go.Figure | None:
     headings: list[str] = []
     for budget, name, color in (
         ("goodput_budget", "of the time that jobs asked for", colors.MAIN),
-        ("time_budget", "of the whole fleet's time", colors.HEADINGS["idle"]),
+        ("time_budget", "of the whole fleet's time", colors.SECOND),
     ):
         losses = {h: entry for h, entry in record.summary[budget].items() if h != "useful" and entry["mean"]}
         if losses:

@@ -1,21 +1,8 @@
-"""One color for each heading and host state, the same in every chart."""
+"""The charts' colors. A host state has the same one in all."""
 
 MAIN = "#2b6ca3"
+SECOND = "#b8bfc7"
 BAND = "rgba(43, 108, 163, 0.18)"
-
-HEADINGS = {
-    "useful": "#2e8b6b",
-    "slow_network": "#56b4e9",
-    "stragglers": "#2b6ca3",
-    "checkpointing": "#8e6bbf",
-    "lost_work": "#d1492e",
-    "detection": "#e69f00",
-    "restart": "#cc79a7",
-    "waiting": "#7a5c3e",
-    "idle": "#b8bfc7",
-    "stranded": "#7d8792",
-    "unavailable": "#39414a",
-}
 
 STATES = {
     "serving.healthy": "#2e8b6b",

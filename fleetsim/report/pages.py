@@ -49,7 +49,7 @@ def run_page(record: RunRecord) -> str:
     return _render(
         "run.html",
         figures,
-        title=record.scenario.description.strip().partition("\n")[0] or "A fleetsim run",
+        title=words.title(record) or "A fleetsim run",
         warnings=summary["warnings"],
         record=record,
         summary=summary,

@@ -30,7 +30,7 @@ _MOST_SWEEP_WARNINGS = 6
 
 
 def run_screen(record: RunRecord) -> RenderableType:
-    title = record.scenario.description.strip().partition("\n")[0]
+    title = words.title(record)
     return Group(
         *([_plain(title, "bold")] if title else []),
         Text(words.scope(record)),

@@ -81,15 +81,19 @@ def share(value: float) -> str:
 
 
 def interval(entry: Entry, unit: str = "") -> str:
-    if entry["low"] is None:
-        return ""
-    return f"{amount(entry['low'], unit)} to {amount(entry['high'], unit)}"
+    return _range(entry["low"], entry["high"], unit)
 
 
 def spread(entry: Entry, unit: str = "") -> str:
-    if entry["p05"] is None:
-        return ""
-    return f"{amount(entry['p05'], unit)} to {amount(entry['p95'], unit)}"
+    return _range(entry["p05"], entry["p95"], unit)
+
+
+def _range(low: float | None, high: float | None, unit: str) -> str:
+    return "" if low is None else f"{amount(low, unit)} to {amount(high, unit)}"
+
+
+def title(record: RunRecord) -> str:
+    return record.scenario.description.strip().partition("\n")[0]
 
 
 def counted(count: float, noun: str) -> str:

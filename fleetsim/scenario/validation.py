@@ -68,7 +68,7 @@ def _key_path(error: ErrorDetails) -> list[str]:
     parts = [str(part) for part in error["loc"]]
     labels = ("literal[", "function-", "constrained-", "[key]")
     tags = {
-        f"<{k}>" for k in ("number", "exponential", "lognormal", "weibull", "gamma", "mixture", "empirical")
+        tag(k) for k in ("number", "exponential", "lognormal", "weibull", "gamma", "mixture", "empirical")
     }
     return [part for part in parts if part not in tags and not part.startswith(labels)]
 
