@@ -7,6 +7,9 @@ from pydantic import Discriminator, Field, Tag, model_validator
 
 from fleetsim.scenario.base import NonNegative, Real, Section, tag
 
+INSTANT_H = 1 / 3600
+"""A duration with a mean below this counts as taking no time."""
+
 
 class Exponential(Section):
     dist: Literal["exponential"]

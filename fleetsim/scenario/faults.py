@@ -1,25 +1,45 @@
-"""The `faults`, `incidents` and `replay` sections."""
+"""The `faults` and `replay` sections."""
 
 from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
 
-from fleetsim.scenario.base import Count, Name, NonNegative, Section, Share
-from fleetsim.scenario.draws import Draw, mean_of
+from fleetsim.scenario.base import Name, NonNegative, Real, Section, Share
+from fleetsim.scenario.draws import Draw, Exponential, Lognormal, Weibull, mean_of
+from fleetsim.scenario.factors import Factor
+from fleetsim.scenario.repair import YEAR_DAYS
 
-Effect = Literal["crash", "nic_down", "straggle"]
+Effect = Literal["crash", "nic_down", "accelerator_down", "straggle", "corrupt", "latent"]
 TimeUnit = Literal["seconds", "minutes", "hours", "days"]
 DateOrder = Literal["day_first", "month_first"]
+
+_HostFactor = Annotated[Real, Field(ge=0, le=1000)]
 
 
 class FaultMode(Section):
     rate_per_1000_host_days: NonNegative = 0.0
+    life_days: Draw | None = None
+    unit: Name | None = None
     effect: Effect = "crash"
     slowdown: Draw = 1.0
     detect_h: Draw | None = 0.0
     clears_h: Draw | None = None
+    worsens_to: Name | None = None
+    worsens_h: Draw | None = None
     fixed_by: dict[Name, Share] = Field(default_factory=dict)
+    relapses: dict[Name, Share] = Field(default_factory=dict)
+    relapse_h: Draw | None = None
     symptom: Name | None = None
+    wrong_host: Share = 0.0
+    prior: Annotated[Real, Field(ge=1e-12, le=0.999)] = 0.01
+    idle_factor: _HostFactor = 1.0
+    lemon_factor: _HostFactor = 1.0
+    by_hour: Annotated[tuple[Factor, ...], Field(min_length=24, max_length=24)] | None = None
+    by_weekday: Annotated[tuple[Factor, ...], Field(min_length=7, max_length=7)] | None = None
+    by_month: Annotated[tuple[Factor, ...], Field(min_length=12, max_length=12)] | None = None
+    scope: Literal["host", "rack"] = "host"
+    batch_chance: Share = 0.0
+    batch_hosts: Annotated[Real, Field(ge=2, le=1e6)] = 2.0
 
     @field_validator("slowdown")
     @classmethod
@@ -28,15 +48,31 @@ class FaultMode(Section):
             raise ValueError("should be at least 1: it is how many times longer compute takes")
         return slowdown
 
+    @field_validator("life_days")
+    @classmethod
+    def _has_a_hazard(cls, life: Draw | None) -> Draw | None:
+        if life is None:
+            return None
+        if not isinstance(life, Exponential | Weibull | Lognormal):
+            raise ValueError("should be a weibull, lognormal or exponential draw")
+        if life.mean < 1e-6 or (isinstance(life, Lognormal) and life.sigma < 1e-3):
+            raise ValueError("needs a mean above 0 and, if lognormal, a sigma of 0.001 or more")
+        return life
+
     @property
     def rate_per_host_h(self) -> float:
         return self.rate_per_1000_host_days / 24_000
 
+    @property
+    def mean_batch(self) -> float:
+        """How many hosts one strike takes."""
+        return 1 + self.batch_chance * (self.batch_hosts - 1)
 
-class Incident(Section):
-    at_h: NonNegative
-    fault: Name
-    hosts: Annotated[tuple[Count, ...], Field(min_length=1)]
+    @property
+    def calendar(self) -> list[tuple[float, tuple[float, ...]]]:
+        """Each cycle of factors on the rate, after the hours that one of its factors lasts."""
+        cycles = ((1.0, self.by_hour), (24.0, self.by_weekday), (YEAR_DAYS * 24 / 12, self.by_month))
+        return [(step_h, factors) for step_h, factors in cycles if factors]
 
 
 class Replay(Section):

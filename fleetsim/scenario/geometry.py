@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import permutations
 
 from fleetsim.errors import InputError
@@ -36,6 +36,11 @@ class Footprint:
     hosts: int
     whole_cubes: bool = False
     boxes: tuple[Shape, ...] = ()
+    share: int = 0
+    """The accelerators of a job that is smaller than a host, and so shares one."""
+
+    def accelerators(self, per_host: int) -> int:
+        return self.share or self.hosts * per_host
 
 
 def scaled(unit: Shape, counts: Shape) -> Shape:
@@ -62,18 +67,27 @@ def pod_of(scenario: Scenario) -> Pod:
 
 def footprint_of(scenario: Scenario, name: str) -> Footprint:
     """Raises InputError if the job could not run even on an empty, healthy fleet."""
-    key, hosts = _size_in_hosts(scenario, name)
+    key, accelerators = _size_of(scenario, name)
+    hosts, share = divmod(accelerators, scenario.fleet.accelerators_per_host)
+    if share and (hosts or scenario.jobs[name].shape):
+        raise InputError(
+            f"{key}: only a job given as fewer accelerators than a host has can share one, and "
+            f"{accelerators} is not a multiple of fleet.accelerators_per_host "
+            f"({scenario.fleet.accelerators_per_host})."
+        )
+    hosts = hosts or 1
     if hosts > scenario.fleet.hosts:
         raise InputError(f"{key}: the job needs {hosts} hosts, but fleet.hosts is {scenario.fleet.hosts}.")
     shape = scenario.jobs[name].shape
     if scenario.network.kind == "torus":
-        return _slice(pod_of(scenario), key, hosts, shape)
+        return replace(_slice(pod_of(scenario), key, hosts, shape), share=share)
     if shape:
         raise InputError(f"{key}: only a torus has shapes. Give the job hosts or accelerators instead.")
-    return Footprint(hosts)
+    return Footprint(hosts, share=share)
 
 
-def _size_in_hosts(scenario: Scenario, name: str) -> tuple[str, int]:
+def _size_of(scenario: Scenario, name: str) -> tuple[str, int]:
+    """In accelerators, after the key that gives it."""
     job, per_host = scenario.jobs[name], scenario.fleet.accelerators_per_host
     sizes = {
         "hosts": job.hosts and job.hosts * per_host,
@@ -84,12 +98,7 @@ def _size_in_hosts(scenario: Scenario, name: str) -> tuple[str, int]:
     key, accelerators = next(iter(given.items()))
     if len(set(given.values())) > 1:
         raise InputError(f"jobs.{name}: its {' and '.join(given)} give different sizes. Keep one of them.")
-    if accelerators % per_host:
-        raise InputError(
-            f"jobs.{name}.{key}: a job takes whole hosts, and {accelerators} accelerators is not a "
-            f"multiple of fleet.accelerators_per_host ({per_host})."
-        )
-    return f"jobs.{name}.{'shape' if job.shape else key}", accelerators // per_host
+    return f"jobs.{name}.{'shape' if job.shape else key}", accelerators
 
 
 def _slice(pod: Pod, key: str, hosts: int, shape: tuple[int, ...] | None) -> Footprint:

@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from fleetsim.scenario.base import NonNegative, Positive, Real, Section, Whole
+from fleetsim.scenario.base import NonNegative, Positive, Real, Section, Share, Whole
+from fleetsim.scenario.run import MAX_DAYS
 
 MAX_HOSTS = 4_194_304
 
@@ -15,6 +16,17 @@ class Fleet(Section):
     hosts: Annotated[Whole, Field(ge=1, le=MAX_HOSTS)]
     accelerators_per_host: _PerUnit = 8
     nics_per_host: _PerUnit = 8
+    hosts_per_rack: _PerUnit = 1
+    age_days: Annotated[Real, Field(ge=0, le=MAX_DAYS)] = 0.0
+    lemon_share: Share = 0.0
+
+    @property
+    def racks(self) -> int:
+        """The last may be short."""
+        return -(-self.hosts // self.hosts_per_rack)
+
+    def hosts_in_rack(self, rack: int) -> range:
+        return range(rack * self.hosts_per_rack, min((rack + 1) * self.hosts_per_rack, self.hosts))
 
     @property
     def accelerators(self) -> int:

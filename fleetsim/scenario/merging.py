@@ -3,13 +3,21 @@
 from typing import Any
 
 from fleetsim.errors import InputError, suggest
+from fleetsim.scenario.changes import INCIDENT_FACTORS
 from fleetsim.scenario.jobs import SIZE_KEYS
 
 KeyPath = tuple[str, ...]
 
 NAMED_SECTIONS: tuple[KeyPath, ...] = (
+    ("bom", "nodes"),
+    ("bom", "frus"),
+    ("bom", "components"),
     ("faults",),
     ("incidents",),
+    ("regimes",),
+    ("campaigns",),
+    ("diagnosis", "checks"),
+    ("diagnosis", "screens"),
     ("repair", "remedies"),
     ("repair", "shifts"),
     ("parts",),
@@ -17,10 +25,15 @@ NAMED_SECTIONS: tuple[KeyPath, ...] = (
 )
 """The sections whose keys are names that users make up."""
 
+_BY_SYMPTOM = (("repair", "playbooks"), ("repair", "priorities"))
+_KEYED_BY_NAME = ("fixed_by", "relapses", "sensitivity", "next", *INCIDENT_FACTORS)
 _SECTIONS = {
     *NAMED_SECTIONS,
-    *((name,) for name in ("run", "fleet", "network", "replay", "repair", "policy", "power")),
-    ("repair", "playbooks"),
+    *_BY_SYMPTOM,
+    *((name,) for name in ("run", "fleet", "bom", "network", "replay", "policy", "power")),
+    ("diagnosis",),
+    ("repair",),
+    ("repair", "retirement"),
 }
 
 
@@ -48,8 +61,8 @@ def merge(base: dict[str, Any], changes: dict[str, Any], path: KeyPath = ()) -> 
 
 
 def _holds_names(path: KeyPath) -> bool:
-    fixed_by = len(path) == 3 and (path[0], path[2]) == ("faults", "fixed_by")
-    return fixed_by or path in NAMED_SECTIONS or path == ("repair", "playbooks")
+    in_an_entry = path[:-2] in NAMED_SECTIONS and path[-1] in _KEYED_BY_NAME
+    return in_an_entry or path in NAMED_SECTIONS or path in _BY_SYMPTOM
 
 
 def _inherited(old: object, new: dict[str, Any], path: KeyPath) -> dict[str, Any]:

@@ -34,6 +34,7 @@ class PolicyChoice(BaseModel):
 
 class Policy(Section):
     degraded: PolicyChoice = PolicyChoice(name="keep")
+    partial: PolicyChoice = PolicyChoice(name="at_once")
 
 
 class JobPolicy(Section):

@@ -5,11 +5,12 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import BeforeValidator, Field
 
-from fleetsim.scenario.base import Count, Name, Section
+from fleetsim.scenario.base import Count, Name, NonNegative, Positive, PositiveCount, Real, Section, Whole
 from fleetsim.scenario.draws import Draw
 
 Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 WEEKDAYS: tuple[Weekday, ...] = get_args(Weekday)
+YEAR_DAYS = 365
 
 
 def _clock_time(value: object) -> str:
@@ -31,6 +32,8 @@ class Remedy(Section):
     time_h: Draw
     technician: bool = False
     part: Name | None = None
+    fru: Name | None = None
+    in_service: bool = False
 
 
 class Shift(Section):
@@ -38,6 +41,7 @@ class Shift(Section):
     days: tuple[Annotated[Weekday, BeforeValidator(_lowercase)], ...] = WEEKDAYS
     start: Annotated[str, BeforeValidator(_clock_time)] = "00:00"
     end: Annotated[str, BeforeValidator(_clock_time)] = "24:00"
+    works_holidays: bool = False
 
     @property
     def start_min(self) -> int:
@@ -49,12 +53,26 @@ class Shift(Section):
         return (_minutes(self.end) - self.start_min) % 1440 or 1440
 
 
+class Retirement(Section):
+    repairs: PositiveCount | None = None
+    within_days: Positive = 30.0
+    part_wait_h: NonNegative | None = None
+    replacement_h: Draw = 0.0
+
+
 class Repair(Section):
     remedies: dict[Name, Remedy] = Field(default_factory=dict)
     playbooks: dict[Name, tuple[Name, ...]] = Field(default_factory=dict)
     shifts: dict[Name, Shift] = Field(default_factory=dict)
+    holidays: tuple[Annotated[Whole, Field(ge=0, lt=YEAR_DAYS)], ...] = ()
+    travel_h: Draw = 0.0
+    priorities: dict[Name, Real] = Field(default_factory=dict)
+    memory_days: NonNegative = 0.0
+    retirement: Retirement = Retirement()
 
 
 class Part(Section):
     stock: Count | None = None
     lead_time_h: Draw = 0.0
+    reorder_point: Count | None = None
+    batch: PositiveCount = 1

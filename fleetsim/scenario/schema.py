@@ -5,8 +5,10 @@ from typing import Annotated
 from pydantic import Field, field_validator
 
 from fleetsim.scenario.base import Name, Section, Whole
-from fleetsim.scenario.draws import mean_of
-from fleetsim.scenario.faults import FaultMode, Incident, Replay
+from fleetsim.scenario.bom import Bom
+from fleetsim.scenario.changes import Campaign, Incident, Regime
+from fleetsim.scenario.diagnosis import Diagnosis
+from fleetsim.scenario.faults import FaultMode, Replay
 from fleetsim.scenario.hardware import Fleet, Network, Power
 from fleetsim.scenario.jobs import Job
 from fleetsim.scenario.policy import Policy, PolicyChoice
@@ -22,10 +24,14 @@ class Scenario(Section):
     description: str = ""
     run: Run = Run()
     fleet: Fleet
+    bom: Bom = Bom()
     network: Network = Network()
     faults: dict[Name, FaultMode] = Field(default_factory=dict)
     incidents: dict[Name, Incident] = Field(default_factory=dict)
+    regimes: dict[Name, Regime] = Field(default_factory=dict)
+    campaigns: dict[Name, Campaign] = Field(default_factory=dict)
     replay: Replay = Replay()
+    diagnosis: Diagnosis = Diagnosis()
     repair: Repair = Repair()
     parts: dict[Name, Part] = Field(default_factory=dict)
     jobs: dict[Name, Job] = Field(default_factory=dict)
@@ -48,31 +54,3 @@ def degraded_policy(scenario: Scenario, job: str) -> tuple[str, PolicyChoice]:
     if own and own.degraded:
         return f"jobs.{job}.policy.degraded", own.degraded
     return "policy.degraded", scenario.policy.degraded
-
-
-def symptom_of(scenario: Scenario, fault: str) -> str:
-    return scenario.faults[fault].symptom or fault
-
-
-def always_crashes(scenario: Scenario, fault: str) -> bool:
-    effect = scenario.faults[fault].effect
-    only_nic = scenario.network.kind == "switched" and scenario.fleet.nics_per_host == 1
-    return effect == "crash" or (effect == "nic_down" and only_nic)
-
-
-def playbook_for(scenario: Scenario, fault: str) -> tuple[str, ...]:
-    """The remedies that operators try on this fault, in order. Empty if they leave it alone."""
-    symptom = symptom_of(scenario, fault)
-    if symptom in scenario.repair.playbooks:
-        return scenario.repair.playbooks[symptom]
-    if not any(scenario.faults[fault].fixed_by.values()):
-        return ()
-    alike = [mode for name, mode in scenario.faults.items() if symptom_of(scenario, name) == symptom]
-    remedies = scenario.repair.remedies
-    useful = [name for name in remedies if any(mode.fixed_by.get(name) for mode in alike)]
-    return tuple(sorted(useful, key=lambda name: mean_of(remedies[name].time_h)))
-
-
-def chances_along(scenario: Scenario, fault: str) -> list[float]:
-    """The chance that each remedy of its playbook fixes this fault."""
-    return [scenario.faults[fault].fixed_by.get(remedy, 0.0) for remedy in playbook_for(scenario, fault)]

@@ -67,9 +67,8 @@ def _key_path(error: ErrorDetails) -> list[str]:
     """The location without pydantic's labels for the branches of a union."""
     parts = [str(part) for part in error["loc"]]
     labels = ("literal[", "function-", "constrained-", "[key]")
-    tags = {
-        tag(k) for k in ("number", "exponential", "lognormal", "weibull", "gamma", "mixture", "empirical")
-    }
+    kinds = ("number", "named", "exponential", "lognormal", "weibull", "gamma", "mixture", "empirical")
+    tags = set(map(tag, kinds))
     return [part for part in parts if part not in tags and not part.startswith(labels)]
 
 

@@ -8,7 +8,9 @@ from fleetsim.models.roster import WEEK_H, Roster
 from fleetsim.results.tables import Columns
 from fleetsim.results.tally import Tally
 from fleetsim.scenario.draws import mean_of
-from fleetsim.scenario.schema import Scenario, always_crashes, chances_along, playbook_for, symptom_of
+from fleetsim.scenario.effects import always_crashes
+from fleetsim.scenario.playbooks import chances_along, playbook_for, symptom_of
+from fleetsim.scenario.schema import Scenario
 from fleetsim.sim.cluster import Setup
 
 _TOO_FEW = 10

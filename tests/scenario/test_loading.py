@@ -116,7 +116,7 @@ def test_overrides():
         ("jobs.pretrain.restart_min=-1", "jobs.pretrain.restart_min: should be at least 0"),
         ("jobs.pretrain.hosts=2048", "jobs.pretrain.hosts: the job needs 2048 hosts"),
         ("jobs.pretrain.hosts=24", "jobs.pretrain.hosts: a slice of a cube or more takes whole cubes"),
-        ("jobs.pretrain.accelerators=2", "jobs.pretrain.accelerators: a job takes whole hosts"),
+        ("jobs.pretrain.accelerators=6", "jobs.pretrain.accelerators: only a job given as fewer"),
         ("jobs.pretrain.shape=[2,4,8]", "jobs.pretrain.shape: 2x4x8 chips make no box"),
         ("jobs.pretrain={hosts:16,accelerators:4}", "jobs.pretrain: its hosts and accelerators"),
         ("network.wiring=static jobs.pretrain.hosts=80", "inside the static pod"),

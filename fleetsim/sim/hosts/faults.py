@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from fleetsim.models.sampling import Sampler, sampler
 from fleetsim.scenario.faults import Effect
-from fleetsim.scenario.schema import Scenario, chances_along, playbook_for, symptom_of
+from fleetsim.scenario.playbooks import chances_along, playbook_for, symptom_of
+from fleetsim.scenario.schema import Scenario
 
 
 @dataclass(frozen=True, slots=True, eq=False)

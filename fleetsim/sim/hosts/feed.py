@@ -72,6 +72,7 @@ class FaultFeed:
     def _scripted(self) -> list[_Entry]:
         entries: list[_Entry] = []
         for name, incident in self._scenario.incidents.items():
+            assert incident.fault
             repeats: Counter[int] = Counter()  # A host may be listed twice, to lose two NICs.
             for host in incident.hosts:
                 repeats[host] += 1

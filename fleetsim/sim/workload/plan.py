@@ -10,9 +10,11 @@ from fleetsim.models.sampling import Sampler, sampler
 from fleetsim.policies.degraded import DegradedPolicy
 from fleetsim.readers.outages import FaultLog
 from fleetsim.scenario.draws import mean_of
+from fleetsim.scenario.effects import always_crashes
 from fleetsim.scenario.geometry import Footprint, footprint_of
 from fleetsim.scenario.jobs import Job
-from fleetsim.scenario.schema import Scenario, always_crashes, symptom_of
+from fleetsim.scenario.playbooks import symptom_of
+from fleetsim.scenario.schema import Scenario
 from fleetsim.sim.streams import label
 
 

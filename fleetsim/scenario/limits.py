@@ -1,0 +1,84 @@
+"""Refuse a scenario whose replicate would hold too many events."""
+
+import math
+from collections.abc import Iterator
+
+from fleetsim.errors import InputError
+from fleetsim.scenario.changes import windows_of
+from fleetsim.scenario.draws import INSTANT_H, Lognormal, Weibull, mean_of
+from fleetsim.scenario.factors import factor_for
+from fleetsim.scenario.schema import Scenario
+
+MAX_FAULTS_A_REPLICATE = 1e9
+MAX_AGING_UNITS = 1e8
+
+
+def check_size(scenario: Scenario) -> None:
+    expected = dict(_expected_events(scenario))
+    if sum(expected.values()) > MAX_FAULTS_A_REPLICATE:
+        raise InputError(
+            f"{max(expected, key=expected.__getitem__)}: a replicate could hold "
+            f"{sum(expected.values()):.2g} faults, alarms and screens, past the limit of "
+            f"{MAX_FAULTS_A_REPLICATE:.0e}. Make them rarer, or lower fleet.hosts or run.days."
+        )
+    for name, mode in scenario.faults.items():
+        if mode.life_days and scenario.fleet.hosts * scenario.bom.in_a_host(mode.unit) > MAX_AGING_UNITS:
+            raise InputError(f"faults.{name}.life_days: the fleet has over {MAX_AGING_UNITS:.0e} such units.")
+
+
+def _expected_events(scenario: Scenario) -> Iterator[tuple[str, float]]:
+    """Bounds, each after the key that drives it. Factors count at their largest."""
+    hosts, hours = scenario.fleet.hosts, (scenario.run.days + scenario.run.warmup_days) * 24
+
+    for name, mode in scenario.faults.items():
+        if mode.rate_per_host_h:
+            factors = [
+                *(max(cycle) for _, cycle in mode.calendar),
+                max(1.0, mode.idle_factor) * max(1.0, mode.lemon_factor),
+                *(max(1.0, factor_for(c.rate_factor, name)) for c in scenario.campaigns.values()),
+                max((factor_for(r.rate_factor, name) for r in scenario.regimes.values()), default=1.0),
+                _weighted_h(scenario, "rate_factor", name, hours),
+            ]
+            yield f"faults.{name}.rate_per_1000_host_days", mode.rate_per_host_h * hosts * math.prod(factors)
+        if mode.life_days:
+            units = hosts * scenario.bom.in_a_host(mode.unit)
+            yield f"faults.{name}.life_days", units * _failures_of_a_unit(scenario, name, hours)
+    for name, check in scenario.diagnosis.checks.items():
+        if check.false_alarm:
+            runs = hosts * _weighted_h(scenario, "false_alarm_factor", name, hours) / check.every_h
+            yield f"diagnosis.checks.{name}.false_alarm", runs * check.false_alarm
+    for name, screen in scenario.diagnosis.screens.items():
+        if screen.every_h:
+            yield f"diagnosis.screens.{name}.every_h", hosts * hours / screen.every_h
+
+
+def _weighted_h(scenario: Scenario, field: str, name: str, hours: float) -> float:
+    """The run's hours, each counted as often as the incidents then in force multiply something."""
+    windows = [w for w in windows_of(scenario.incidents.values(), field, name) if w.factor > 1]
+    return hours + sum(
+        min(this.end_h - this.start_h, hours)
+        * math.prod(other.factor for other in windows if other.start_h <= this.start_h < other.end_h)
+        for this in windows
+    )
+
+
+def _failures_of_a_unit(scenario: Scenario, fault: str, hours: float) -> float:
+    """A worn unit that is mended, not replaced, fails ever faster. Only the time to mend it bounds that."""
+    mode, remedies = scenario.faults[fault], scenario.repair.remedies
+    assert mode.life_days is not None
+    lives = hours / 24 / mean_of(mode.life_days)
+    mends_h = [
+        mean_of(remedies[name].time_h)
+        for name, chance in mode.fixed_by.items()
+        if chance == 1 and not (remedies[name].part or remedies[name].fru)
+    ]
+    mends_h += [] if mode.clears_h is None else [mean_of(mode.clears_h)]
+    if not mends_h:
+        return lives
+    ages = lives + scenario.fleet.age_days / mean_of(mode.life_days)
+    unchecked = lives
+    if isinstance(life := mode.life_days, Weibull):
+        unchecked = math.exp(min(700.0, life.shape * math.log(ages)))
+    elif isinstance(life, Lognormal):
+        unchecked = (max(0.0, math.log(ages)) / life.sigma) ** 2 / 2
+    return max(lives, min(unchecked, hours / max(min(mends_h), INSTANT_H / 1000)))

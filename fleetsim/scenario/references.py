@@ -1,0 +1,85 @@
+"""Names and numbers that one section uses and another must define."""
+
+from collections.abc import Collection, Iterable, Mapping
+
+from fleetsim.errors import InputError, suggest
+from fleetsim.scenario.playbooks import faults_by_symptom
+from fleetsim.scenario.schema import Scenario
+
+
+def check_references(scenario: Scenario) -> None:
+    bom, repair, diagnosis = scenario.bom, scenario.repair, scenario.diagnosis
+    _distinct({"bom.nodes": bom.nodes, "bom.frus": bom.frus, "bom.components": bom.components})
+    _distinct(
+        {
+            "repair.remedies": repair.remedies,
+            "diagnosis.screens": diagnosis.screens,
+            "diagnosis.checks": diagnosis.checks,
+        }
+    )
+    faults, remedies = (scenario.faults, "faults"), (repair.remedies, "repair.remedies")
+    parts, frus = (scenario.parts, "parts"), (bom.frus, "bom.frus")
+    symptoms = (faults_by_symptom(scenario), "the symptoms of faults")
+    tests = (diagnosis.tests, "diagnosis.checks or diagnosis.screens")
+    # For each named section, the keys of its entries that hold a name or are keyed by names.
+    uses: list[tuple[str, Mapping[str, object], dict[str, tuple[Collection[str], str]]]] = [
+        ("bom.frus", bom.frus, {"node": (bom.nodes, "bom.nodes"), "part": parts}),
+        ("bom.components", bom.components, {"fru": frus}),
+        (
+            "faults",
+            scenario.faults,
+            {"fixed_by": remedies, "relapses": remedies, "worsens_to": faults, "unit": (bom.units, "bom")},
+        ),
+        ("repair.remedies", repair.remedies, {"part": parts, "fru": frus}),
+        ("diagnosis.checks", diagnosis.checks, {"sensitivity": faults}),
+        ("diagnosis.screens", diagnosis.screens, {"sensitivity": faults}),
+        ("regimes", scenario.regimes, {"rate_factor": faults, "next": (scenario.regimes, "regimes")}),
+        ("campaigns", scenario.campaigns, {"rate_factor": faults, "remedy": remedies}),
+        (
+            "incidents",
+            scenario.incidents,
+            {
+                "fault": faults,
+                "rate_factor": faults,
+                "false_alarm_factor": tests,
+                "repair_time_factor": remedies,
+                "lead_time_factor": parts,
+            },
+        ),
+    ]
+    for section, entries, targets in uses:
+        for name, entry in entries.items():
+            for field, target in targets.items():
+                _require(f"{section}.{name}.{field}", getattr(entry, field), *target)
+    _require("repair.playbooks", repair.playbooks, *symptoms)
+    _require("repair.priorities", repair.priorities, *symptoms)
+    for symptom, playbook in repair.playbooks.items():
+        for step in playbook:
+            _require(f"repair.playbooks.{symptom}", step, [*repair.remedies, *diagnosis.screens], remedies[1])
+    _require("run.headline_job", scenario.run.headline_job, scenario.jobs, "jobs")
+    for name, incident in scenario.incidents.items():
+        _require_numbers(f"incidents.{name}.hosts", incident.hosts, scenario.fleet.hosts, "host")
+        _require_numbers(f"incidents.{name}.racks", incident.racks, scenario.fleet.racks, "rack")
+
+
+def _require(key: str, value: object, known: Collection[str], section: str) -> None:
+    if isinstance(value, dict):
+        for name in value:
+            _require(f"{key}.{name}", name, known, section)
+    elif isinstance(value, str) and value not in known:
+        raise InputError(f"{key}: there is no '{value}' in {section}. {suggest(value, known)}")
+
+
+def _require_numbers(key: str, numbers: Iterable[int], count: int, noun: str) -> None:
+    if (highest := max(numbers, default=0)) >= count:
+        raise InputError(
+            f"{key}: there is no {noun} {highest}. {noun.title()}s are numbered from 0 to {count - 1}."
+        )
+
+
+def _distinct(sections: dict[str, Collection[str]]) -> None:
+    owners: dict[str, str] = {}
+    for section, names in sections.items():
+        for name in names:
+            if owners.setdefault(name, section) != section:
+                raise InputError(f"{section}.{name}: {owners[name]} has this name too. Rename one of them.")
