@@ -10,7 +10,7 @@ from fleetsim.scenario.repair import WEEKDAYS, Shift
 
 WEEK_H = 168
 _WEEK_MIN = WEEK_H * 60
-_ROUNDING_H = 1e-8  # A clock that is this short of a shift change has reached it.
+ROUNDING_H = 1e-8  # A clock that is this short of a shift change has reached it.
 
 
 class Roster:
@@ -31,7 +31,7 @@ class Roster:
         """The technicians on duty, and the time at which that next changes."""
         if not self._changes_h:
             return self._after_change[0], math.inf
-        week, hour = divmod(time_h + _ROUNDING_H, WEEK_H)
+        week, hour = divmod(time_h + ROUNDING_H, WEEK_H)
         passed = bisect_right(self._changes_h, hour)
         next_week, upcoming = divmod(passed, len(self._changes_h))
         return self._after_change[passed - 1], (week + next_week) * WEEK_H + self._changes_h[upcoming]

@@ -1,12 +1,12 @@
 """From a policy's name in a scenario to the factory that makes it."""
 
-from collections.abc import Callable, Mapping
-from functools import partial
+import functools
+from collections.abc import Callable, Mapping, Sequence
 from importlib.metadata import entry_points
 from typing import Any
 
-from fleetsim.errors import InputError, suggest
-from fleetsim.policies import degraded
+from fleetsim.errors import InputError, SimulationError, suggest
+from fleetsim.policies import degraded, partial
 from fleetsim.scenario.policy import PolicyChoice
 
 ENTRY_POINT_GROUP = "fleetsim.policies"
@@ -14,16 +14,21 @@ ENTRY_POINT_GROUP = "fleetsim.policies"
 PolicyFactory = Callable[..., Callable[[Any], Any]]
 """Takes the scenario's parameters as keywords, and returns a function from a view to a choice."""
 
-_BUILT_IN: dict[str, PolicyFactory] = {
-    "keep": degraded.keep,
-    "evict": degraded.evict,
-    "break_even": degraded.break_even,
+_BUILT_IN: dict[str, dict[str, PolicyFactory]] = {
+    "degraded": {"keep": degraded.keep, "evict": degraded.evict, "break_even": degraded.break_even},
+    "partial": {
+        "at_once": partial.at_once,
+        "when_idle": partial.when_idle,
+        "at_k_dead": partial.at_k_dead,
+        "next_visit": partial.next_visit,
+    },
 }
+"""By the last word of the key that names them."""
 
 
 def resolve(key: str, choice: PolicyChoice, own: Mapping[str, PolicyFactory]) -> PolicyFactory:
     """The factory with its parameters bound. It is tried once, so that bad parameters show now."""
-    factory = partial(_find(key, choice.name, own), **choice.parameters)
+    factory = functools.partial(_find(key, choice.name, own), **choice.parameters)
     try:
         policy = factory()
     except Exception as error:
@@ -33,8 +38,19 @@ def resolve(key: str, choice: PolicyChoice, own: Mapping[str, PolicyFactory]) ->
     return factory
 
 
+def consult(key: str, name: str, policy: Callable[[Any], Any], view: object, choices: Sequence[str]) -> str:
+    try:
+        answer = policy(view)
+    except Exception as error:
+        raise SimulationError(f"{key}: the policy '{name}' raised {error!r}.") from error
+    if not isinstance(answer, str) or answer not in choices:
+        allowed = f"{', '.join(map(repr, choices[:-1]))} or {choices[-1]!r}"
+        raise SimulationError(f"{key}: the policy '{name}' returned {answer!r}, not {allowed}.")
+    return answer
+
+
 def _find(key: str, name: str, own: Mapping[str, PolicyFactory]) -> PolicyFactory:
-    known = {**_BUILT_IN, **own}
+    known = {**_BUILT_IN[key.rpartition(".")[2]], **own}
     if name in known:
         return known[name]
     installed = entry_points(group=ENTRY_POINT_GROUP)

@@ -1,0 +1,45 @@
+"""A factor that changes in steps over time."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fleetsim.scenario.changes import Window
+
+
+class Steps(NamedTuple):
+    """The first factor holds until the first edge, and each other from its edge on."""
+
+    edges_h: tuple[float, ...] = ()
+    factors: tuple[float, ...] = (1.0,)
+
+    @classmethod
+    def of(cls, windows: Iterable[Window]) -> "Steps":
+        steps = cls()
+        for start_h, end_h, factor in windows:
+            steps = steps.times(cls((start_h, end_h), (1.0, factor, 1.0)))
+        return steps
+
+    def times(self, other: "Steps") -> "Steps":
+        edges_h = sorted({*self.edges_h, *other.edges_h})
+        return Steps(tuple(edges_h), tuple(self.at(t) * other.at(t) for t in (-math.inf, *edges_h)))
+
+    def at(self, time_h: float) -> float:
+        return self.factors[bisect_right(self.edges_h, time_h)]
+
+    def at_each(self, times_h: NDArray[np.float64]) -> NDArray[np.float64]:
+        """The times must be in order."""
+        if not len(times_h):
+            return times_h
+        first, last = (bisect_right(self.edges_h, time_h) for time_h in (times_h[0], times_h[-1]))
+        passed = np.searchsorted(self.edges_h[first:last], times_h, side="right")
+        return np.array(self.factors[first : last + 1])[passed]
+
+    def spans(self, start_h: float, end_h: float) -> Iterator[Window]:
+        bounds_h = zip((-math.inf, *self.edges_h), (*self.edges_h, math.inf), self.factors, strict=True)
+        spans = (Window(max(start_h, low), min(end_h, high), factor) for low, high, factor in bounds_h)
+        return (span for span in spans if span.start_h < span.end_h)
