@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from fleetsim.errors import InputError, SimulationError
 from fleetsim.policies.degraded import DegradedView, SlowHost
+from fleetsim.policies.partial import PartialView
 from fleetsim.version import __version__
 
 if TYPE_CHECKING:
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 __all__ = [
     "DegradedView",
     "InputError",
+    "PartialView",
     "Result",
     "Scenario",
     "SimulationError",

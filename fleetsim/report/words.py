@@ -25,15 +25,28 @@ METRICS = {
     ),
     "fleet_goodput": Metric("Fleet goodput", "%", "Useful time, of all installed accelerators' time"),
     "availability": Metric("Host availability", "%", "Share of host-time in a serving state"),
-    "accelerator_availability": Metric("Accelerator availability", "%", "The same for accelerators"),
+    "accelerator_availability": Metric(
+        "Accelerator availability", "%", "Share of accelerator-time that works"
+    ),
     "hosts_down_p99": Metric("Hosts down, P99", "", "More are out of service only 1% of the time"),
     "utilization": Metric("Utilization", "%", "Share of accelerator-time that jobs hold"),
     "faults": Metric("Faults", "", "In the measured days"),
     "interruptions": Metric("Interruptions", "", "Times that a crash stopped a job"),
-    "evictions": Metric("Evictions", "", "Times that a job restarted to drop slow hosts"),
+    "evictions": Metric("Evictions", "", "Times that a job stopped to give up hosts"),
     "jobs_completed": Metric("Jobs completed", "", "Copies that ran all their steps"),
     "repair_p50_h": Metric("Repair time, P50", "h", "From leaving service to coming back"),
     "repair_p99_h": Metric("Repair time, P99", "h", "The slowest 1% take longer"),
+    "recovery_h": Metric(
+        "Recovery time", "h", "From the first incident until nine tenths of its hosts are back"
+    ),
+    "repair_backlog": Metric("Repair backlog", "", "Hosts that wait for a technician or a part, on average"),
+    "technician_hours": Metric("Technician time", "h", "On duty"),
+    "technician_utilization": Metric("Technician load", "%", "Share of that time spent on work and travel"),
+    "parts_used": Metric("Parts used", "", "In finished swaps"),
+    "good_parts_swapped": Metric("Good parts swapped", "", "Swaps of a part that had no fault"),
+    "false_alarms": Metric("False alarms", "", "From health checks and screens"),
+    "wrong_hosts_blamed": Metric("Wrong hosts blamed", "", "For a fault of another host in their job"),
+    "hosts_retired": Metric("Hosts retired", "", "And replaced by new ones"),
     "useful_steps": Metric("Useful steps", "", "Steps that the headline job kept"),
     "finish_days": Metric("Finished after", "days", "When the headline job's last copy finished"),
     "step_mean_s": Metric("Step time, mean", "s", "Over the headline job's steps"),
@@ -50,12 +63,13 @@ HEADINGS = {
     "stragglers": "waiting for slow hosts",
     "checkpointing": "writing checkpoints",
     "lost_work": "rolled back after crashes",
+    "corrupted": "run on a corrupting host",
     "detection": "hung on an unnoticed crash",
     "restart": "restarting",
     "waiting": "jobs waiting for hosts",
-    "idle": "free hosts that no job holds",
+    "idle": "free, and held by no job",
     "stranded": "free, in a cube with a host down",
-    "unavailable": "hosts down or in repair",
+    "unavailable": "down, dead or in repair",
 }
 
 

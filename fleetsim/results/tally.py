@@ -18,10 +18,18 @@ SHARE_METRICS = frozenset(
         "availability",
         "accelerator_availability",
         "utilization",
+        "technician_utilization",
     }
 )
 _SHARE_TABLES = ("host_states", "time_budget", "goodput_budget")
-_DAILY_WITH_INTERVALS = ("goodput", "fleet_goodput", "availability", "hosts_down", "energy_mwh")
+_DAILY_WITH_INTERVALS = (
+    "goodput",
+    "fleet_goodput",
+    "availability",
+    "hosts_down",
+    "repair_backlog",
+    "energy_mwh",
+)
 
 FigurePath = tuple[str, ...]
 

@@ -137,9 +137,7 @@ def _check_fault_can_end(scenario: Scenario, fault: str) -> None:
             f"faults.{fault}.fixed_by: nothing fixes this {what}. "
             f"Name a remedy with a chance above 0, or set faults.{fault}.clears_h."
         )
-    # With memory or belief, a repair may pass over the sure remedies before the last.
-    passes_over = scenario.repair.memory_days or scenario.diagnosis.skip_below
-    if chances and (passes_over or 1 not in chances) and chances[-1] < _HOPELESS:
+    if chances and 1 not in chances and chances[-1] < _HOPELESS:
         last = playbook_for(scenario, fault)[-1]
         if mean_of(scenario.repair.remedies[last].time_h) < INSTANT_H:
             raise InputError(

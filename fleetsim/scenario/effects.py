@@ -20,9 +20,9 @@ def loss_of(scenario: Scenario, fault: str) -> Loss:
     lineage = list(scenario.bom.lineage(mode.unit).values())
     match mode.effect:
         case "nic_down":
-            return Loss(nics=1, depth=len(lineage))
+            return Loss(nics=1)
         case "accelerator_down":
-            return Loss(accelerators=1, depth=len(lineage))
+            return Loss(accelerators=1)
         case "crash":
             for depth in range(len(lineage), 0, -1):
                 if loses := lineage[depth - 1].loses:

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from simpy import Environment
 
 from fleetsim.policies.degraded import DegradedPolicy
+from fleetsim.policies.partial import PartialPolicy
 from fleetsim.readers.outages import FaultLog
 from fleetsim.scenario.schema import Scenario
 from fleetsim.sim.capacity.capacity import Capacity
-from fleetsim.sim.hosts.feed import FaultFeed
 from fleetsim.sim.hosts.hosts import Hosts
+from fleetsim.sim.hosts.physics import Physics
 from fleetsim.sim.ledger import EventSink, Ledger
-from fleetsim.sim.repair.workflow import RepairWorkflow
+from fleetsim.sim.repair.operators import Operators
 from fleetsim.sim.streams import Streams
 from fleetsim.sim.workload.plan import plan_jobs
 from fleetsim.sim.workload.scheduler import Scheduler
@@ -26,24 +27,27 @@ class Setup:
     log: FaultLog
     degraded_policies: dict[str, Callable[[], DegradedPolicy]]
     """A factory for each job."""
+    partial_policy: Callable[[], PartialPolicy]
 
 
 class Cluster:
     def __init__(self, env: Environment, setup: Setup, streams: Streams, events: EventSink | None) -> None:
-        scenario, fleet = setup.scenario, setup.scenario.fleet
-        self.ledger = ledger = Ledger(env, fleet, events)
-        nics = fleet.nics_per_host if scenario.network.kind == "switched" else None
-        hosts = Hosts(env, fleet.hosts, nics, ledger)
+        scenario = setup.scenario
+        self.ledger = ledger = Ledger(env, scenario, events)
+        hosts = Hosts(scenario, ledger)
         capacity = Capacity(env, scenario, hosts, ledger)
         plans = plan_jobs(scenario, setup.log, setup.degraded_policies)
-        self._scheduler = Scheduler(env, plans, hosts, capacity, ledger)
-        repair = RepairWorkflow(env, scenario, hosts, drains=capacity)
-        self._feed = FaultFeed(env, scenario, setup.log, streams, hosts, ledger)
-
-        # Capacity hears first, since jobs read from it which of their hosts are down.
-        for part in (capacity, self._scheduler, repair):
-            hosts.listen(part.host_changed)
-        self._checks = (hosts.check, capacity.check, repair.check, self._scheduler.check, ledger.check)
+        self._scheduler = scheduler = Scheduler(env, plans, hosts, capacity, ledger)
+        # Capacity hears first, since jobs read from it which of their hosts are lost.
+        hosts.listen(capacity.host_changed)
+        hosts.listen(scheduler.host_changed)
+        self._physics = physics = Physics(env, scenario, setup.log, streams, hosts, capacity, ledger)
+        self._operators = Operators(
+            env, scenario, setup.partial_policy(), streams, hosts, physics, capacity, ledger.repair
+        )
+        capacity.on_recall.append(scheduler.recall)
+        physics.course.on_corruption_found.append(scheduler.corruption_found)
+        self._checks = (hosts.check, capacity.check, self._operators.check, scheduler.check, ledger.check)
         self._scheduler.start()
 
     def open_day(self) -> None:
@@ -63,5 +67,6 @@ class Cluster:
         """Counts of what did not go as the scenario's author may expect."""
         return {
             "jobs_not_started_at_once": self._scheduler.not_started_at_once,
-            "scripted_faults_missed": self._feed.scripted_missed,
+            "scripted_faults_missed": self._physics.feed.scripted_missed,
+            **{f"not_reached.{name}": rollout.left for name, rollout in self._operators.rollouts.items()},
         }

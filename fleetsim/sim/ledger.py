@@ -8,11 +8,22 @@ from simpy import Environment
 
 from fleetsim.errors import SimulationError
 from fleetsim.models.durations import Durations
+from fleetsim.models.recovery import Recovery
 from fleetsim.models.step_mixture import StepMixture
-from fleetsim.scenario.hardware import Fleet
-from fleetsim.sim.states import SERVING, State
+from fleetsim.scenario.schema import Scenario
+from fleetsim.sim.repair_books import Entry, RepairBooks
+from fleetsim.sim.states import PLANNED, SERVING, State
 
-HELD = ("useful", "slow_network", "stragglers", "checkpointing", "lost_work", "detection", "restart")
+HELD = (
+    "useful",
+    "slow_network",
+    "stragglers",
+    "checkpointing",
+    "lost_work",
+    "corrupted",
+    "detection",
+    "restart",
+)
 """The headings for accelerators that a job holds in serving hosts."""
 
 EventSink = Callable[[float, int, State, State, str], None]
@@ -51,6 +62,9 @@ class Day:
     host_h: dict[State, float] = field(default_factory=lambda: dict.fromkeys(State, 0.0))
     idle: float = 0.0
     stranded: float = 0.0
+    dead: float = 0.0
+    """Accelerator-hours lost in hosts that serve."""
+    repair: dict[Entry, float] = field(default_factory=dict)
     faults: int = 0
     interruptions: int = 0
 
@@ -72,21 +86,26 @@ class JobAccount:
 class Ledger:
     """Books go to `today`. Until `open_day` is first called, that is a page for the warm-up."""
 
-    def __init__(self, env: Environment, fleet: Fleet, events: EventSink | None = None) -> None:
-        self._env, self._fleet, self._events = env, fleet, events
+    def __init__(self, env: Environment, scenario: Scenario, events: EventSink | None = None) -> None:
+        self._env, self._fleet, self._events = env, scenario.fleet, events
         self.measuring = False
         self.today = Day(env.now)
         self.days: list[Day] = []
         self.accounts: dict[str, JobAccount] = {}
-        self.hosts_in: dict[State, int] = {**dict.fromkeys(State, 0), State.HEALTHY: fleet.hosts}
+        self.hosts_in: dict[State, int] = {**dict.fromkeys(State, 0), State.HEALTHY: scenario.fleet.hosts}
         self.moves: Counter[tuple[State, State]] = Counter()
         self.faults: Counter[str] = Counter()
         self.hours_by_hosts_down: dict[int, float] = {}
         self.repairs_h = Durations()
         self.out_since_h: dict[int, float] = {}
-        """Hosts out of service now that left it in the measured time."""
+        """Hosts out for repair now that left service in the measured time."""
+        self.repair = RepairBooks(env)
+        self.recovery: Recovery | None = None
+        if incidents := [i for i in scenario.incidents.values() if i.at_h < scenario.run.days * 24]:
+            self.recovery = Recovery(min(i.at_h for i in incidents), max(i.at_h + i.for_h for i in incidents))
+        self._out_as_planned: set[int] = set()
         self._hosts_down, self._down_changed_h = 0, env.now
-        self._idle = self._stranded = 0
+        self._idle = self._stranded = self._dead = 0
 
     def open_day(self) -> None:
         self.measuring = True
@@ -102,11 +121,13 @@ class Ledger:
             day.host_h[state] += hosts * day.hours
         day.idle += self._idle * day.hours
         day.stranded += self._stranded * day.hours
+        day.dead += self._dead * day.hours
+        day.repair = self.repair.turn_page()
         self._set_hosts_down(self._hosts_down)
 
     def time_budget(self, day: Day) -> dict[str, float]:
         down_h = sum(hours for state, hours in day.host_h.items() if state not in SERVING)
-        unavailable = down_h * self._fleet.accelerators_per_host
+        unavailable = down_h * self._fleet.accelerators_per_host + day.dead
         return {**day.jobs.held, "idle": day.idle, "stranded": day.stranded, "unavailable": unavailable}
 
     def host_moved(self, host: int, old: State, new: State, cause: str) -> None:
@@ -118,12 +139,15 @@ class Ledger:
         self.hosts_in[new] += 1
         if old in SERVING and new not in SERVING:
             self._set_hosts_down(self._hosts_down + 1)
-            if self.measuring:
-                self.out_since_h[host] = now_h
+            self._out_as_planned.add(host)
         elif new in SERVING and old not in SERVING:
             self._set_hosts_down(self._hosts_down - 1)
             if host in self.out_since_h:
                 self.repairs_h.add(now_h - self.out_since_h.pop(host))
+        if new not in PLANNED and host in self._out_as_planned:
+            self._out_as_planned.remove(host)
+            if self.measuring and new not in SERVING:
+                self.out_since_h[host] = now_h
         if self.measuring:
             self.moves[old, new] += 1
             if self._events:
@@ -136,6 +160,10 @@ class Ledger:
         day.idle -= (idle - self._idle) * hour
         day.stranded -= (stranded - self._stranded) * hour
         self._idle, self._stranded = idle, stranded
+
+    def add_dead(self, accelerators: int) -> None:
+        self.today.dead -= accelerators * (self._env.now - self.today.start_h)
+        self._dead += accelerators
 
     def count_fault(self, name: str) -> None:
         if self.measuring:
@@ -155,3 +183,5 @@ class Ledger:
         if self.measuring:
             hours[self._hosts_down] = hours.get(self._hosts_down, 0.0) + now_h - self._down_changed_h
         self._hosts_down, self._down_changed_h = hosts, now_h
+        if self.recovery:
+            self.recovery.note(now_h, hosts)

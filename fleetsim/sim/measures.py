@@ -9,7 +9,8 @@ from collections.abc import Iterable, Mapping
 from fleetsim.models.energy import JOULES_A_MWH, energy_j
 from fleetsim.scenario.schema import Scenario, headline_job
 from fleetsim.sim.ledger import Day, JobAccount, Ledger
-from fleetsim.sim.states import SERVING
+from fleetsim.sim.repair_measures import repair_day, repair_tables
+from fleetsim.sim.states import SERVING, WAITING
 
 Figures = dict[tuple[str, ...], float]
 """By path in the result, such as ("metrics", "goodput")."""
@@ -32,13 +33,13 @@ def figures_of(scenario: Scenario, ledger: Ledger) -> Figures:
     weeks = [days[i : i + 7] for i in range(0, 7 * math.floor(busy_days / 7 + 1e-12), 7)]
     weekly = [_shares(day.jobs.budget() for day in week)["useful"] for week in weeks]
     open_ages_h = [scenario.run.days * 24 - since_h for since_h in ledger.out_since_h.values()]
-    availability = 1 - tables["time_budget"]["unavailable"]
+    repair = repair_tables(scenario, ledger)
     tables["metrics"] = {
         "goodput": tables["goodput_budget"]["useful"],
         "fleet_goodput": tables["time_budget"]["useful"],
         "worst_week_goodput": min((g for g in weekly if not math.isnan(g)), default=math.nan),
-        "availability": availability,
-        "accelerator_availability": availability,
+        "availability": 1 - _share_down(tables),
+        "accelerator_availability": 1 - tables["time_budget"]["unavailable"],
         "hosts_down_p99": _level_quantile(ledger.hours_by_hosts_down, 0.99),
         "utilization": min(1.0, sum(tables["time_budget"][heading] for heading in days[0].jobs.held)),
         "faults": sum(day.faults for day in days),
@@ -48,10 +49,12 @@ def figures_of(scenario: Scenario, ledger: Ledger) -> Figures:
         },
         "repair_p50_h": ledger.repairs_h.quantile(0.5, open_ages_h),
         "repair_p99_h": ledger.repairs_h.quantile(0.99, open_ages_h),
+        "repair_backlog": _backlog(scenario, tables),
+        **repair.pop("metrics"),
         **{name: jobs[headline][name] if headline else math.nan for name in _OF_HEADLINE_JOB},
         "energy_mwh": sum(energy_mwh.values()),
     }
-    tables["energy_mwh"] = energy_mwh
+    tables |= {"energy_mwh": energy_mwh, **repair, **_quarters(ledger)}
     tables["faults"] = {**dict.fromkeys(scenario.faults, 0), **ledger.faults}
     tables["moves"] = {f"{old} {new}": count for (old, new), count in ledger.moves.items()}
     if headline:
@@ -66,7 +69,7 @@ def daily_of(scenario: Scenario, ledger: Ledger) -> dict[str, list[float]]:
     columns: dict[str, list[float]] = {}
     for day in ledger.days:
         tables = _shares_over(ledger, [day])
-        down = sum(share for state, share in tables["host_states"].items() if state not in SERVING)
+        down = _share_down(tables)
         row = {
             "goodput": tables["goodput_budget"]["useful"],
             "fleet_goodput": tables["time_budget"]["useful"],
@@ -75,6 +78,8 @@ def daily_of(scenario: Scenario, ledger: Ledger) -> dict[str, list[float]]:
             "faults": day.faults,
             "interruptions": day.interruptions,
             "energy_mwh": sum(_energy_mwh(scenario, day).values()),
+            "repair_backlog": _backlog(scenario, tables),
+            **repair_day(scenario, day),
             **{f"{t}.{name}": v for t in ("host_states", "time_budget") for name, v in tables[t].items()},
         }
         for name, value in row.items():
@@ -87,6 +92,28 @@ def _shares_over(ledger: Ledger, days: list[Day]) -> dict[str, dict[str, float]]
         "host_states": _shares({state.value: hours for state, hours in day.host_h.items()} for day in days),
         "time_budget": _shares(map(ledger.time_budget, days)),
         "goodput_budget": _shares(day.jobs.budget() for day in days),
+    }
+
+
+def _share_down(tables: dict[str, dict[str, float]]) -> float:
+    return min(1.0, sum(share for state, share in tables["host_states"].items() if state not in SERVING))
+
+
+def _backlog(scenario: Scenario, tables: dict[str, dict[str, float]]) -> float:
+    return scenario.fleet.hosts * sum(
+        share for state, share in tables["host_states"].items() if state in WAITING
+    )
+
+
+def _quarters(ledger: Ledger) -> dict[str, dict[str, float]]:
+    """Two figures in each quarter of the run, which show whether a replicate keeps to a level of its own."""
+    days = len(ledger.days) // 4
+    quarters = [_shares_over(ledger, ledger.days[n * days : (n + 1) * days]) for n in range(4) if days]
+    return {
+        "availability_by_quarter": {str(n): 1 - _share_down(tables) for n, tables in enumerate(quarters)},
+        "goodput_by_quarter": {
+            str(n): tables["goodput_budget"]["useful"] for n, tables in enumerate(quarters)
+        },
     }
 
 

@@ -27,31 +27,19 @@ class State(StrEnum):
 
 SERVING = frozenset(state for state in State if state.startswith("serving."))
 
-_IN_SERVICE = frozenset({State.HEALTHY, State.DEGRADED_NIC, State.STRAGGLING})
-_DOWN = frozenset({State.UNDETECTED, State.LOGGED})
-_REMEDY_STARTS = frozenset(
-    {
-        State.AUTOMATED,
-        State.AWAITING_TECHNICIAN,
-        State.HANDS_ON,
-        State.AWAITING_PART,
-        State.AWAITING_SWAP,
-        State.SWAPPING,
-    }
-)
-_ANY = _IN_SERVICE | _DOWN | _REMEDY_STARTS
+PLANNED = frozenset({State.SCREENING, State.FIRMWARE})
+"""An outage is no repair while it has seen only these."""
+
+_ANY = frozenset(State) - {State.NO_POWER}
+WAITING = frozenset({State.AWAITING_TECHNICIAN, State.AWAITING_PART, State.AWAITING_SWAP})
 
 LEGAL_MOVES: dict[State, frozenset[State]] = {
-    State.HEALTHY: _IN_SERVICE | _DOWN,
-    State.DEGRADED_NIC: _ANY,
-    State.STRAGGLING: _ANY,
-    State.UNDETECTED: _ANY,
-    State.LOGGED: _ANY,
-    State.AUTOMATED: _ANY,
-    State.HANDS_ON: _ANY,
-    State.SWAPPING: _ANY,
+    **dict.fromkeys(_ANY - WAITING, _ANY),
+    # Burn-in follows a remedy, and a dead accelerator first stops its host.
+    **dict.fromkeys(SERVING, _ANY - {State.BURN_IN, State.PARTIAL}),
+    State.RETIRED: frozenset({State.HEALTHY, State.LOGGED, State.AWAITING_TECHNICIAN, *PLANNED}),
     # A wait ends in what it waited for, unless a replayed outage covers it.
-    State.AWAITING_TECHNICIAN: frozenset({State.HANDS_ON, State.LOGGED}),
-    State.AWAITING_PART: frozenset({State.AWAITING_SWAP, State.SWAPPING, State.LOGGED}),
+    State.AWAITING_TECHNICIAN: frozenset({State.HANDS_ON, State.FIRMWARE, State.LOGGED}),
+    State.AWAITING_PART: frozenset({State.AWAITING_SWAP, State.SWAPPING, State.RETIRED, State.LOGGED}),
     State.AWAITING_SWAP: frozenset({State.SWAPPING, State.LOGGED}),
 }

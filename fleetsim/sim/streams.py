@@ -21,12 +21,17 @@ def label(*parts: str) -> int:
     return _digest(parts, 8)
 
 
-def uniform(key: int, label: int, attempt: int = 0) -> float:
-    """A number strictly between 0 and 1, by the SplitMix64 mixing function."""
+def derive(key: int, label: int, attempt: int = 0) -> int:
+    """The key of something that follows from a fault, by the SplitMix64 mixing function."""
     x = ((key ^ label) + (attempt + 1) * 0x9E3779B97F4A7C15) & _MASK
     x = ((x ^ (x >> 30)) * 0xBF58476D1CE4E5B9) & _MASK
     x = ((x ^ (x >> 27)) * 0x94D049BB133111EB) & _MASK
-    return (((x ^ (x >> 31)) >> 12) + 0.5) / 2**52
+    return x ^ (x >> 31)
+
+
+def uniform(key: int, label: int, attempt: int = 0) -> float:
+    """A number strictly between 0 and 1."""
+    return ((derive(key, label, attempt) >> 12) + 0.5) / 2**52
 
 
 @dataclass(frozen=True)

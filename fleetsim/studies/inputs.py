@@ -30,9 +30,10 @@ class Preparer:
     def prepare(self, scenario: Scenario) -> Prepared:
         resolve("policy.degraded", scenario.policy.degraded, self.policies)  # Even if no job uses it.
         factories = {job: resolve(*degraded_policy(scenario, job), self.policies) for job in scenario.jobs}
+        partial = resolve("policy.partial", scenario.policy.partial, self.policies)
         inputs, log = self._inputs(scenario)
         _check_log(scenario, log)
-        return Prepared(Setup(scenario, log, factories), inputs, fingerprint(scenario, inputs))
+        return Prepared(Setup(scenario, log, factories, partial), inputs, fingerprint(scenario, inputs))
 
     def _inputs(self, scenario: Scenario) -> tuple[dict[str, bytes], FaultLog]:
         replay = scenario.replay

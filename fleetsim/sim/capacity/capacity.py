@@ -1,6 +1,7 @@
 """The one record of who holds each accelerator."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from simpy import Environment, Event
@@ -12,6 +13,7 @@ from fleetsim.sim.capacity.placement import (
     CORDONED,
     DOWN,
     HELD,
+    PARTIAL,
     SUSPECT,
     Allocation,
     Move,
@@ -20,46 +22,68 @@ from fleetsim.sim.capacity.placement import (
     Statuses,
 )
 from fleetsim.sim.capacity.pool import Numbers
+from fleetsim.sim.capacity.rooms import Room, Rooms
+from fleetsim.sim.capacity.shared import SharedPlacement
 from fleetsim.sim.capacity.switched import SwitchedPlacement
 from fleetsim.sim.capacity.torus import TorusPlacement
 from fleetsim.sim.hosts.host import Host
 from fleetsim.sim.hosts.hosts import Hosts
 from fleetsim.sim.ledger import Ledger, check_balance
 
-_NOBODY = -1
+_NOBODY, _SHARED = -1, -2
+
+
+class _Drain(NamedTuple):
+    done: Event
+    urgent: bool
 
 
 class Capacity:
-    """A job holds all the accelerators of each of its hosts."""
+    """A job holds all the accelerators of each of its hosts, or some of those of one shared host."""
 
     def __init__(self, env: Environment, scenario: Scenario, hosts: Hosts, ledger: Ledger) -> None:
         self._env, self._hosts, self._ledger = env, hosts, ledger
         count, self._per_host = scenario.fleet.hosts, scenario.fleet.accelerators_per_host
         self._holder = np.full(count, _NOBODY, dtype=np.int32)
+        self._tenants: dict[int, list[int]] = {}  # The holders of each shared host.
         self._rank = np.zeros(count, dtype=np.int32)
-        self._statuses = Statuses(count)
+        self._statuses, self._rooms = Statuses(count), Rooms(count)
         self._allocations: dict[int, Allocation] = {}
         self._vacated: dict[int, Allocation] = {}  # What each waiting job last held.
-        self._drains: dict[int, Event] = {}
-        self._free_accelerators = scenario.fleet.accelerators
+        self._drains: dict[int, _Drain] = {}
+        self._draining = np.zeros(count, dtype=np.bool_)
+        self._free_hosts = count  # Whole ones.
         self._placement: Placement = (
             TorusPlacement(self._statuses, pod_of(scenario), self._vacated.values())
             if scenario.network.kind == "torus"
             else SwitchedPlacement(self._statuses)
         )
+        self._shared = SharedPlacement(self._statuses, self._rooms, self._placement)
+        self.on_recall: list[Callable[[int, int], None]] = []
+        """They hear a holder that must give up a host, and the key for the draws of its restart."""
         self._placement.changed_many(np.arange(count))
         self._book()
 
-    def holder_of(self, host: int) -> int | None:
-        """The number that the holder gave to `allocate`."""
+    def holders_of(self, host: int) -> Collection[int]:
+        """The numbers that they gave to `allocate`."""
         holder = self._holder.item(host)
-        return None if holder == _NOBODY else holder
+        return (holder,) if holder >= 0 else tuple(self._tenants.get(host, ()))
+
+    def is_held(self, host: int) -> bool:
+        return bool(self._holder.item(host) != _NOBODY)
 
     def rank_of(self, host: int) -> int:
         return self._rank.item(host)
 
+    def peer_of(self, host: int, u: float) -> int | None:
+        """The other host of the same job that a uniform `u` picks."""
+        holder = self._holder.item(host)
+        if holder < 0 or len(hosts := self._allocations[holder].hosts) == 1:
+            return None
+        return int(hosts[(self.rank_of(host) + 1 + int(u * (len(hosts) - 1))) % len(hosts)])
+
     def allocate(self, holder: int, footprint: Footprint) -> Allocation | None:
-        site = self._placement.find(footprint)
+        site = (self._shared if footprint.share else self._placement).find(footprint)
         if site is None:
             return None
         self._vacated.pop(holder, None)
@@ -71,33 +95,42 @@ class Capacity:
         del self._allocations[allocation.number]
         if will_return:
             self._vacated[allocation.number] = allocation
-        self._hand_over(allocation.hosts, _NOBODY)
+        self._vacate(allocation, allocation.hosts)
 
     def propose(self, allocation: Allocation, suspects: Sequence[int]) -> Move | None:
         """See `Placement.mend`. The proposal holds until anything else changes."""
-        return self._placement.mend(allocation, suspects)
+        return (self._shared if allocation.footprint.share else self._placement).mend(allocation, suspects)
 
     def carry_out(self, allocation: Allocation, move: Move) -> None:
         if isinstance(move, Site):
-            self._hand_over(np.setdiff1d(allocation.hosts, move.hosts, assume_unique=True), _NOBODY)
+            self._vacate(allocation, np.setdiff1d(allocation.hosts, move.hosts, assume_unique=True))
             self._occupy(allocation, move)
             return
         for old, new in zip(move.leaving, move.joining, strict=True):
             rank = self._rank[new] = self._rank[old]
             allocation.hosts[rank] = new
-            allocation.down.discard(old)
+            allocation.lost.pop(old, None)
             self._holder[old], self._holder[new] = _NOBODY, allocation.number
             self._refresh(old)
             self._refresh(new)
 
-    def drain(self, host: int) -> Event:
-        """An event for when no job holds the host. From then until `end_drain`, none can take it."""
-        event = self._drains[host] = self._env.event()
+    def drain(self, host: int, recall_key: int | None) -> Event:
+        """An event for when no job holds the host. From then until `end_drain`, none can take it.
+
+        With a key, its jobs are told to leave now.
+        """
+        drain = self._drains[host] = _Drain(self._env.event(), recall_key is not None)
+        self._draining[host] = True
         self._refresh(host)
-        return event
+        if recall_key is not None:
+            for holder in self.holders_of(host):
+                for listener in self.on_recall:
+                    listener(holder, recall_key)
+        return drain.done
 
     def end_drain(self, host: int) -> None:
         del self._drains[host]
+        self._draining[host] = False
         self._refresh(host)
 
     def host_changed(self, host: Host) -> None:
@@ -105,51 +138,86 @@ class Capacity:
 
     def check(self) -> None:
         """Each host is in exactly one place."""
-        for number, allocation in self._allocations.items():
-            held = np.count_nonzero(self._holder[np.unique(allocation.hosts)] == number)
+        whole = [allocation for allocation in self._allocations.values() if not allocation.footprint.share]
+        for allocation in whole:
+            held = np.count_nonzero(self._holder[np.unique(allocation.hosts)] == allocation.number)
             check_balance("the hosts of a job", int(held), allocation.footprint.hosts)
-        allocated = sum(allocation.footprint.hosts for allocation in self._allocations.values())
+        allocated = sum(allocation.footprint.hosts for allocation in whole) + len(self._tenants)
         check_balance("the hosts that jobs hold", int(np.count_nonzero(self._holder != _NOBODY)), allocated)
-        free = int(np.count_nonzero(self._statuses.array < HELD)) * self._per_host
-        check_balance("the free accelerators", self._free_accelerators, free)
+        sharing = sum(map(len, self._tenants.values()))
+        check_balance("the jobs that share hosts", sharing, len(self._allocations) - len(whole))
+        check_balance("the free hosts", self._free_hosts, int(np.count_nonzero(self._statuses.array < HELD)))
 
     def _occupy(self, allocation: Allocation, site: Site) -> None:
         allocation.hosts, allocation.layout = site
-        allocation.down.clear()
-        self._rank[site.hosts] = np.arange(len(site.hosts))
-        self._hand_over(site.hosts, allocation.number)
+        allocation.lost.clear()
+        if allocation.footprint.share:
+            host = site.hosts.item()
+            self._tenants.setdefault(host, []).append(allocation.number)
+            self._holder[host] = _SHARED
+            self._refresh(host)
+        else:
+            self._rank[site.hosts] = np.arange(len(site.hosts))
+            self._hand_over(site.hosts, allocation.number)
+
+    def _vacate(self, allocation: Allocation, hosts: Numbers) -> None:
+        if not allocation.footprint.share:
+            self._hand_over(hosts, _NOBODY)
+            return
+        host = hosts.item()
+        self._tenants[host].remove(allocation.number)
+        if not self._tenants[host]:
+            del self._tenants[host]
+            self._holder[host] = _NOBODY
+        self._refresh(host)
 
     def _hand_over(self, hosts: Numbers, holder: int) -> None:
         """Treat them all as healthy in one array operation, then correct the few that are not."""
         was_free = int(np.count_nonzero(self._statuses.array[hosts] < HELD))
-        self._free_accelerators += ((len(hosts) if holder == _NOBODY else 0) - was_free) * self._per_host
+        self._free_hosts += (len(hosts) if holder == _NOBODY else 0) - was_free
         self._holder[hosts] = holder
         self._statuses.array[hosts] = CLEAN if holder == _NOBODY else HELD
         self._placement.changed_many(hosts)
-        for host in self._hosts.troubled_among(hosts):
-            self._refresh(host.number)
+        troubled = [host.number for host in self._hosts.troubled_among(hosts)]
+        for number in (*troubled, *hosts[self._draining[hosts]].tolist()):
+            self._refresh(number)
         self._book()
 
     def _refresh(self, number: int) -> None:
-        host, holder = self._hosts.get(number), self._holder.item(number)
-        down = host is not None and bool(host.holds)
-        if holder != _NOBODY:
-            allocation = self._allocations[holder]
-            (allocation.down.add if down else allocation.down.discard)(number)
-            status = HELD
-        elif drained := self._drains.get(number):
-            status = CORDONED
-            if not drained.triggered:
-                drained.succeed()
-        else:
-            status = SUSPECT if host and host.suspect else CLEAN
-        status, old = DOWN if down else status, self._statuses.of[number]
+        host, holder, drain = self._hosts.get(number), self._holder.item(number), self._drains.get(number)
+        out, dead = (bool(host.holds), host.accelerators_dead) if host else (False, 0)
+        recalled = drain is not None and drain.urgent
+        status = HELD
+        if holder >= 0:
+            lost = self._allocations[holder].lost
+            if out or dead or recalled:
+                lost[number] = self._per_host if out else dead
+            else:
+                lost.pop(number, None)
+        elif holder == _NOBODY:
+            status = CORDONED if drain else SUSPECT if host and host.known_slow else CLEAN
+            if drain and not drain.done.triggered:
+                drain.done.succeed()
+        if holder == _SHARED or dead or number in self._rooms.free_in:
+            working = 0 if out or holder >= 0 or not (dead or holder == _SHARED) else self._per_host - dead
+            self._refresh_room(number, working, recalled or status == CORDONED)
+        status, old = DOWN if out else PARTIAL if dead else status, self._statuses.of[number]
         if status != old:
             self._statuses.of[number] = status
-            self._free_accelerators += ((status < HELD) - (old < HELD)) * self._per_host
+            self._free_hosts += (status < HELD) - (old < HELD)
             self._placement.changed(number)
             self._book()
 
+    def _refresh_room(self, number: int, working: int, closed: bool) -> None:
+        """`working` is how many accelerators the host has for small jobs."""
+        tenants = [self._allocations[holder] for holder in self._tenants.get(number, ())]
+        free = working - sum(tenant.footprint.share for tenant in tenants)
+        for tenant in tenants:
+            tenant.lost = {number: 0 if working else tenant.footprint.share} if closed or free < 0 else {}
+        host = self._hosts.get(number)
+        self._rooms.set(number, Room(bool(host and host.known_slow), max(0, free)), closed=closed)
+        self._book()
+
     def _book(self) -> None:
         stranded = self._placement.stranded_hosts * self._per_host
-        self._ledger.set_free(self._free_accelerators - stranded, stranded)
+        self._ledger.set_free(self._free_hosts * self._per_host + self._rooms.free - stranded, stranded)

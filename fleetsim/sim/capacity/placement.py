@@ -11,8 +11,8 @@ from fleetsim.sim.capacity.layout import Layout
 from fleetsim.sim.capacity.pool import Numbers, Pool
 
 # A host's status, from the most placeable to the least. A suspect one serves with a known fault;
-# a cordoned one is free but promised to repair.
-CLEAN, SUSPECT, CORDONED, HELD, DOWN = range(5)
+# a cordoned one is free but promised to repair; a partial one serves, but is no use to a job of whole hosts.
+CLEAN, SUSPECT, CORDONED, HELD, PARTIAL, DOWN = range(6)
 
 
 class Statuses:
@@ -30,7 +30,8 @@ class Allocation:
     hosts: Numbers
     """In rank order."""
     layout: Layout | None
-    down: set[int] = field(default_factory=set)
+    lost: dict[int, int] = field(default_factory=dict)
+    """The hosts that it must give up, with how many of its accelerators in each do not work."""
 
 
 class Site(NamedTuple):
@@ -61,9 +62,9 @@ class Placement(Protocol):
     def find(self, footprint: Footprint) -> Site | None: ...
 
     def mend(self, allocation: Allocation, suspects: Sequence[int]) -> Move | None:
-        """A move that drops every down host, and as many `suspects` as it can, the first ones first.
+        """A move that drops every lost host, and as many `suspects` as it can, the first ones first.
 
-        None if the down hosts cannot all be replaced.
+        None if the lost hosts cannot all be replaced.
         """
 
 

@@ -26,4 +26,4 @@ class SwitchedPlacement:
         return None if hosts is None else Site(hosts)
 
     def mend(self, allocation: Allocation, suspects: Sequence[int]) -> Move | None:
-        return self._spares.replace(sorted(allocation.down), suspects)
+        return self._spares.replace(sorted(allocation.lost), suspects)

@@ -10,6 +10,7 @@ from fleetsim.scenario.geometry import Footprint, Pod, Shape
 from fleetsim.sim.capacity.layout import Layout
 from fleetsim.sim.capacity.placement import (
     CLEAN,
+    CORDONED,
     DOWN,
     HELD,
     SUSPECT,
@@ -45,7 +46,7 @@ class TorusPlacement:
         self._worst_in_cube[cube] = worst
         self._spare_cubes.set(cube, worst)
         self._broken_into.set(cube, min(statuses) <= SUSPECT < worst)
-        stranded = self._size - statuses.count(DOWN) - statuses.count(HELD) if worst == DOWN else 0
+        stranded = sum(map(statuses.count, (CLEAN, SUSPECT, CORDONED))) if worst > HELD else 0
         self.stranded_hosts += stranded - self._stranded_in_cube[cube]
         self._stranded_in_cube[cube] = stranded
 
@@ -65,11 +66,11 @@ class TorusPlacement:
 
     def mend(self, allocation: Allocation, suspects: Sequence[int]) -> Move | None:
         if self._is_boxed(allocation.footprint):
-            if allocation.down:
+            if allocation.lost:
                 return self._find_box(allocation.footprint, allocation, suspects, (CLEAN, SUSPECT))
             clean = self._find_box(allocation.footprint, allocation, suspects, (CLEAN,)) if suspects else None
             return clean or Swap([], [])
-        dead = sorted({host // self._size for host in allocation.down})
+        dead = sorted({host // self._size for host in allocation.lost})
         slow = [cube for cube in dict.fromkeys(host // self._size for host in suspects) if cube not in dead]
         cubes = self._spare_cubes.replace(dead, slow)
         if cubes is None:
@@ -99,7 +100,7 @@ class TorusPlacement:
             statuses = self._statuses.array[units]
         if own:
             unit_size = self._size if footprint.whole_cubes else 1
-            for status, hosts in ((CLEAN, own.hosts), (SUSPECT, suspects), (DOWN, list(own.down))):
+            for status, hosts in ((CLEAN, own.hosts), (SUSPECT, suspects), (DOWN, list(own.lost))):
                 statuses[np.isin(units, np.asarray(hosts, dtype=np.int64) // unit_size)] = status
         for worst in tolerated:
             if found := _first_box((statuses <= worst).reshape(-1, *grid), footprint.boxes):

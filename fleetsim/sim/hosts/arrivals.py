@@ -1,19 +1,24 @@
-"""Poisson faults drawn ahead, so that a healthy host costs no event.
+"""Poisson arrivals drawn ahead, so that a healthy host costs no event.
 
 The space of (host, rate, time) is cut into fixed cells, each with a generator of its own. A scenario
 keeps the points that lie under its fleet size and its rate. So more hosts, a higher rate or a longer
-run only add faults to those that were there.
+run only add arrivals to those that were there.
 """
 
+import heapq
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from fleetsim.models.steps import Steps
+from fleetsim.scenario.changes import Window
 from fleetsim.sim.streams import Streams
 
-Arrival = tuple[float, int, int, str]
-"""time_h, host, key, fault mode."""
+Arrival = tuple[float, int, int, float]
+"""time_h, host, key, and the factor that the host's own must exceed for it to count."""
 
 # Changing any of these changes every seeded result.
 _FIRST_HOSTS = 64
@@ -22,27 +27,56 @@ _GROWTH = 4
 _POINTS_A_CELL = 512
 
 
-def arrivals(
-    streams: Streams, mode: str, rate_per_host_h: float, hosts: int, start_h: float, end_h: float
-) -> Iterator[Iterator[Arrival]]:
-    """Sequences, each in time order, that together are the mode's faults from `start_h` to `end_h`."""
+class Swing(NamedTuple):
+    """The factors on a rate."""
 
-    def column(name: tuple[int, int], host_span: range, low: float, high: float) -> Iterator[Arrival]:
+    fleet_wide: Steps
+    calendar: Sequence[tuple[float, tuple[float, ...]]] = ()
+    worst_host: Steps = Steps()
+    """A bound on any one host's own factor."""
+
+    def at_each(self, times_h: NDArray[np.float64]) -> NDArray[np.float64]:
+        factors = self.fleet_wide.at_each(times_h)
+        for step_h, cycle in self.calendar:
+            factors = factors * np.take(cycle, (times_h // step_h).astype(np.int64) % len(cycle))
+        return factors
+
+
+def arrivals(
+    streams: Streams,
+    name: tuple[str, ...],
+    rate_per_host_h: float,
+    swing: Swing,
+    hosts: int,
+    start_h: float,
+    end_h: float,
+) -> Iterator[Arrival]:
+    """In time order."""
+    peak = rate_per_host_h * math.prod(max(cycle) for _, cycle in swing.calendar)
+    spans = list(swing.fleet_wide.times(swing.worst_host).spans(start_h, end_h))
+
+    def column(cell: tuple[int, int], host_span: range, low: float, high: float) -> Iterator[Arrival]:
         width_h = _POINTS_A_CELL / (len(host_span) * (high - low))
-        for block in range(math.floor(start_h / width_h), math.ceil(end_h / width_h)):
-            generator = streams.generator("faults", mode, *name, block)
+        for block in _blocks([span for span in spans if peak * span.factor > low], width_h):
+            generator = streams.generator(*name, *cell, block)
             when, where, level = generator.random((3, generator.poisson(_POINTS_A_CELL)))
             keys = generator.bit_generator.random_raw(len(when))
             times_h = (block + np.sort(when)) * width_h
             struck = host_span.start + (where * len(host_span)).astype(np.int64)
-            kept = (low + level * (high - low) < rate_per_host_h) & (struck < hosts)
+            levels, rates = low + level * (high - low), rate_per_host_h * swing.at_each(times_h)
+            kept = (levels < rates * swing.worst_host.at_each(times_h)) & (struck < hosts)
             kept &= (times_h >= start_h) & (times_h < end_h)
-            for point in zip(times_h[kept].tolist(), struck[kept].tolist(), keys[kept].tolist(), strict=True):
-                yield (*point, mode)
+            points = (times_h[kept], struck[kept], keys[kept], levels[kept] / rates[kept])
+            yield from zip(*(each.tolist() for each in points), strict=True)
 
-    for i, (first, stop) in enumerate(_bands(_FIRST_HOSTS, hosts)):
-        for j, (low, high) in enumerate(_bands(_FIRST_RATE_PER_HOST_H, rate_per_host_h)):
-            yield column((i, j), range(int(first), int(stop)), low, high)
+    top = peak * max((span.factor for span in spans), default=0.0)
+    return heapq.merge(
+        *(
+            column((i, j), range(int(first), int(stop)), low, high)
+            for i, (first, stop) in enumerate(_bands(_FIRST_HOSTS, hosts))
+            for j, (low, high) in enumerate(_bands(_FIRST_RATE_PER_HOST_H, top))
+        )
+    )
 
 
 def _bands(first: float, limit: float) -> Iterator[tuple[float, float]]:
@@ -50,3 +84,12 @@ def _bands(first: float, limit: float) -> Iterator[tuple[float, float]]:
     while low < limit:
         yield low, high
         low, high = high, high * _GROWTH
+
+
+def _blocks(spans: list[Window], width_h: float) -> Iterator[int]:
+    """Each block of time that one of the spans touches, once."""
+    done = None
+    for span in spans:
+        first, stop = math.floor(span.start_h / width_h), math.ceil(span.end_h / width_h)
+        yield from range(first if done is None else max(first, done), stop)
+        done = stop

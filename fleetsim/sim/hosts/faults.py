@@ -1,55 +1,92 @@
 """Fault modes made ready to run, and the faults that hosts carry."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from enum import Enum, auto
 
 from fleetsim.models.sampling import Sampler, sampler
-from fleetsim.scenario.faults import Effect
-from fleetsim.scenario.playbooks import chances_along, playbook_for, symptom_of
+from fleetsim.scenario.draws import Draw
+from fleetsim.scenario.effects import Loss, loss_of
+from fleetsim.scenario.faults import FaultMode
+from fleetsim.scenario.playbooks import chances_along, fix_chances, playbook_for, symptom_of
 from fleetsim.scenario.schema import Scenario
+from fleetsim.sim.hosts.places import Lineage, Place, lineage_of
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Mode:
     name: str
+    spec: FaultMode
     symptom: str
-    effect: Effect
-    rate_per_host_h: float
-    slowdown: Sampler
+    lineage: Lineage
+    loss: Loss
+    slowdown: Sampler | None
     detect_h: Sampler | None
     clears_h: Sampler | None
+    worsens_h: Sampler | None
+    relapse_h: Sampler | None
     fixed_by: dict[str, float]
     playbook: tuple[str, ...]
     repairable: bool
     """Some remedy of the playbook can fix it."""
+    corrupts: bool
 
 
-@dataclass(slots=True, eq=False)
+class Standing(Enum):
+    REAL = auto()
+    DORMANT = auto()
+    """A relapse that has yet to come."""
+    BLAMED = auto()
+    """Another host's fault, which operators take to be this one's."""
+
+
+@dataclass(slots=True, eq=False, weakref_slot=True)
 class Fault:
     """`known` is knowledge. All else is the truth, which policies see only of known faults."""
 
     mode: Mode
     host: int
     key: int
+    place: Place = ()
+    standing: Standing = Standing.REAL
     slowdown: float = 1.0
+    nics: int = 0
+    accelerators: int = 0
+    """Like `nics`, what it costs the host: nothing, while a larger dead unit holds it."""
+    cuts_ring: bool = False
     fatal: bool = False
-    """It has crashed the host: by its nature, or as one lost link too many."""
+    """It has crashed the host: by its nature, or as one lost link or accelerator too many."""
     known: bool = False
     present: bool = True
+    blamed_on: tuple["Fault", ...] = ()
+    on_end: Callable[[bool], None] | None = None
+    """Hears whether a part was used to end it."""
+
+    def kills(self, place: Place) -> bool:
+        depth = self.mode.loss.depth
+        return depth > 0 and place[:depth] == self.place[:depth]
 
 
 def modes_of(scenario: Scenario) -> dict[str, Mode]:
+    def optional(draw: Draw | None) -> Sampler | None:
+        return None if draw is None else sampler(draw)
+
     return {
         name: Mode(
             name=name,
+            spec=spec,
             symptom=symptom_of(scenario, name),
-            effect=spec.effect,
-            rate_per_host_h=spec.rate_per_host_h,
-            slowdown=sampler(spec.slowdown),
-            detect_h=None if spec.detect_h is None else sampler(spec.detect_h),
-            clears_h=None if spec.clears_h is None else sampler(spec.clears_h),
-            fixed_by=spec.fixed_by,
+            lineage=lineage_of(scenario.bom, spec.unit),
+            loss=loss_of(scenario, name),
+            slowdown=sampler(spec.slowdown) if spec.effect == "straggle" else None,
+            detect_h=optional(spec.detect_h),
+            clears_h=optional(spec.clears_h),
+            worsens_h=optional(spec.worsens_h),
+            relapse_h=optional(spec.relapse_h),
+            fixed_by=fix_chances(scenario, name),
             playbook=playbook_for(scenario, name),
             repairable=any(chances_along(scenario, name)),
+            corrupts=spec.effect == "corrupt",
         )
         for name, spec in scenario.faults.items()
     }

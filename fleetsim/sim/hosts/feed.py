@@ -3,26 +3,32 @@
 import heapq
 import math
 from collections import Counter
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from operator import itemgetter
+from typing import Any
 
+import numpy as np
 from simpy import Environment, Event
 
 from fleetsim.readers.outages import FaultLog
 from fleetsim.scenario.schema import Scenario
 from fleetsim.sim.clock import FAULTS, LateTimeout
 from fleetsim.sim.hosts.arrivals import arrivals
-from fleetsim.sim.hosts.faults import modes_of
+from fleetsim.sim.hosts.course import FaultCourse
+from fleetsim.sim.hosts.faults import Mode
 from fleetsim.sim.hosts.host import Hold
 from fleetsim.sim.hosts.hosts import Hosts
+from fleetsim.sim.hosts.rates import Rates
 from fleetsim.sim.ledger import Ledger
 from fleetsim.sim.states import State
-from fleetsim.sim.streams import Streams
+from fleetsim.sim.streams import Streams, label, uniform
 
 REPLAY = "replay"
 
-_Entry = tuple[float, int, int, str | bool]
-"""time_h, host, key, and a fault mode; or whether a replayed outage starts (else it ends)."""
+_Entry = tuple[float, Callable[[int, Any, int], object], int, Any, int, float | None]
+"""time_h, a call and its three arguments, and the factor that the host's own must exceed, if that varies."""
+
+_BATCH = label("batch")
 
 
 class FaultFeed:
@@ -33,52 +39,72 @@ class FaultFeed:
         log: FaultLog,
         streams: Streams,
         hosts: Hosts,
+        course: FaultCourse,
+        rates: Rates,
         ledger: Ledger,
     ) -> None:
         self._env, self._scenario, self._streams = env, scenario, streams
-        self._hosts, self._ledger = hosts, ledger
-        self._modes = modes_of(scenario)
-        self._end_h = scenario.run.days * 24
-        scripted = self._scripted()
-        self._scripted_keys = {key for _, _, key, _ in scripted}
+        self._hosts, self._course, self._rates, self._ledger = hosts, course, rates, ledger
+        self._start_h, self._end_h = env.now, scenario.run.days * 24
         self.scripted_missed = 0
         """Scripted faults that found their host already out of service."""
+        random = map(self._random, course.modes.values())
         env.process(
-            self._feed(heapq.merge(scripted, self._replayed(log), *self._random(), key=itemgetter(0)))
+            self._feed(heapq.merge(self._scripted(), self._replayed(log), *random, key=itemgetter(0)))
         )
 
     def _feed(self, entries: Iterator[_Entry]) -> Generator[Event, None, None]:
-        env, hosts, instant_h = self._env, self._hosts, -math.inf
-        for time_h, host, key, what in entries:
+        env, instant_h = self._env, -math.inf
+        for time_h, call, host, what, key, needed in entries:
             if time_h >= self._end_h:
                 return
+            # If nothing else happens first, the host's factor is settled, and a miss needs no event.
+            if needed is not None and time_h < env.peek() and self._rates.of_host(what, host) <= needed:
+                continue
             if time_h > instant_h:
                 instant_h = time_h
                 yield LateTimeout(env, max(0.0, time_h - env.now), FAULTS)
-            if isinstance(what, str):
-                if not hosts.strike(host, self._modes[what], key) and key in self._scripted_keys:
-                    self.scripted_missed += 1
-            elif what:
-                self._ledger.count_fault(REPLAY)
-                hosts.hold(host, Hold.LOG, State.LOGGED, REPLAY, key)
-            else:
-                hosts.release(host, Hold.LOG, REPLAY)
+            if needed is None or self._rates.of_host(what, host) > needed:
+                call(host, what, key)
 
-    def _random(self) -> Iterator[Iterator[_Entry]]:
-        hosts, start_h = self._scenario.fleet.hosts, self._env.now
-        for name, mode in self._modes.items():
-            yield from arrivals(self._streams, name, mode.rate_per_host_h, hosts, start_h, self._end_h)
+    def _random(self, mode: Mode) -> Iterator[_Entry]:
+        fleet, spec, strike = self._scenario.fleet, mode.spec, self._course.strike
+        by_rack, varies = spec.scope == "rack", self._rates.varies_by_host(mode)
+        for time_h, first, key, needed in arrivals(
+            self._streams,
+            ("faults", mode.name),
+            spec.rate_per_host_h / spec.mean_batch,
+            self._rates.swing(mode),
+            fleet.racks if by_rack else fleet.hosts,
+            self._start_h,
+            self._end_h,
+        ):
+            for host in fleet.hosts_in_rack(first) if by_rack else self._batch(mode, first, key):
+                yield time_h, strike, host, mode, key, needed if varies else None
+
+    def _batch(self, mode: Mode, first: int, key: int) -> list[int]:
+        if not mode.spec.batch_chance or uniform(key, _BATCH) >= mode.spec.batch_chance:
+            return [first]
+        generator, others = np.random.default_rng(key), self._scenario.fleet.hosts - 1
+        count = min(others, generator.geometric(1 / (mode.spec.batch_hosts - 1)))
+        return [first, *(n + (n >= first) for n in generator.choice(others, count, replace=False).tolist())]
 
     def _scripted(self) -> list[_Entry]:
         entries: list[_Entry] = []
         for name, incident in self._scenario.incidents.items():
-            assert incident.fault
+            if incident.fault is None:
+                continue
+            mode = self._course.modes[incident.fault]
+            in_racks = (host for rack in incident.racks for host in self._scenario.fleet.hosts_in_rack(rack))
             repeats: Counter[int] = Counter()  # A host may be listed twice, to lose two NICs.
-            for host in incident.hosts:
+            for host in (*incident.hosts, *in_racks):
                 repeats[host] += 1
                 key = self._streams.key("incident", name, host, repeats[host])
-                entries.append((incident.at_h, host, key, incident.fault))
+                entries.append((incident.at_h, self._strike_on_cue, host, mode, key, None))
         return sorted(entries, key=itemgetter(0))
+
+    def _strike_on_cue(self, host: int, mode: Mode, key: int) -> None:
+        self.scripted_missed += not self._course.strike(host, mode, key)
 
     def _replayed(self, log: FaultLog) -> list[_Entry]:
         if not log.outages:
@@ -88,5 +114,13 @@ class FaultFeed:
         entries: list[_Entry] = []
         for number, outage in enumerate(log.outages):
             host, key = host_of[outage.host], self._streams.key(REPLAY, number)
-            entries += [(outage.start_h, host, key, True), (outage.end_h, host, key, False)]
+            for time_h, starts in ((outage.start_h, True), (outage.end_h, False)):
+                entries.append((time_h, self._replay, host, starts, key, None))
         return sorted(entries, key=itemgetter(0))  # Stable, so each host's starts and ends still alternate.
+
+    def _replay(self, host: int, starts: bool, key: int) -> None:
+        if starts:
+            self._ledger.count_fault(REPLAY)
+            self._hosts.hold(host, Hold.LOG, State.LOGGED, REPLAY, key)
+        else:
+            self._hosts.release(host, Hold.LOG, REPLAY)

@@ -1,148 +1,104 @@
-"""What operators do about the faults that they know of: a process for each host in trouble."""
+"""The order of work on a host: a process for each one that operators have anything to do on."""
 
-from collections.abc import Generator
-from dataclasses import dataclass
-from typing import Any, Protocol
+from collections.abc import Iterator
+from functools import partial
 
-from simpy import Environment, Event
+from simpy import Environment
 
-from fleetsim.models.roster import Roster
-from fleetsim.models.sampling import Sampler, sampler
-from fleetsim.scenario.schema import Scenario
 from fleetsim.sim.hosts.faults import Fault
 from fleetsim.sim.hosts.host import Hold, Host
 from fleetsim.sim.hosts.hosts import Hosts
-from fleetsim.sim.repair.crew import Crew
-from fleetsim.sim.repair.stock import Stock
+from fleetsim.sim.repair.cases import Case
+from fleetsim.sim.repair.casework import Casework
+from fleetsim.sim.repair.partial_hosts import PartialHosts
+from fleetsim.sim.repair.suspicions import Suspicion, Suspicions
+from fleetsim.sim.repair.tasks import Drains, Need, Process, Task
+from fleetsim.sim.repair.tickets import Ticket
 from fleetsim.sim.states import State
-from fleetsim.sim.streams import label, uniform
-
-_Steps = Generator[Event, Any, None]
-
-
-class Drains(Protocol):
-    """How repair gets a host out of the hands of jobs."""
-
-    def holder_of(self, host: int) -> int | None: ...
-
-    def drain(self, host: int) -> Event: ...
-
-    def end_drain(self, host: int) -> None: ...
-
-
-@dataclass(frozen=True, slots=True)
-class _Remedy:
-    name: str
-    time_h: Sampler
-    technician: bool
-    stock: Stock | None
-    waiting: State
-    working: State
-    time_label: int
-    lead_label: int
-    luck_label: int
 
 
 class RepairWorkflow:
-    def __init__(self, env: Environment, scenario: Scenario, hosts: Hosts, drains: Drains) -> None:
+    def __init__(
+        self,
+        env: Environment,
+        hosts: Hosts,
+        drains: Drains,
+        casework: Casework,
+        suspicions: Suspicions,
+        partial_hosts: PartialHosts,
+    ) -> None:
         self._env, self._hosts, self._drains = env, hosts, drains
-        shifts = scenario.repair.shifts
-        self._crew = Crew(env, Roster(shifts.values()) if shifts else None)
-        self._stocks = {
-            name: Stock(env, name, part.stock, sampler(part.lead_time_h))
-            for name, part in scenario.parts.items()
-            if part.stock is not None
-        }
-        self._remedies = {
-            name: _Remedy(
-                name,
-                sampler(spec.time_h),
-                spec.technician,
-                self._stocks.get(spec.part) if spec.part else None,
-                State.AWAITING_SWAP if spec.part else State.AWAITING_TECHNICIAN,
-                State.SWAPPING if spec.part else State.HANDS_ON if spec.technician else State.AUTOMATED,
-                *(label(draw, name) for draw in ("time", "lead", "luck")),
-            )
-            for name, spec in scenario.repair.remedies.items()
-        }
-        self._tickets: dict[int, Event | None] = {}
-        """The hosts that have a process. The event, if any, wakes it when the host changes."""
+        self._casework, self._suspicions, self._partial_hosts = casework, suspicions, partial_hosts
+        self._tickets: dict[int, Ticket] = {}
 
     def host_changed(self, host: Host) -> None:
-        if host.number in self._tickets:
-            if (wake := self._tickets[host.number]) and not wake.triggered:
-                wake.succeed()
-        elif _most_urgent(host):
-            self._tickets[host.number] = None
-            self._env.process(self._attend(host.number))
+        if ticket := self._tickets.get(host.number):
+            ticket.changed()
+        elif any(fault.fatal or fault.mode.playbook for fault in host.known):
+            self.look_at(host.number)
 
-    def check(self) -> None:
-        for stock in self._stocks.values():
-            stock.check()
+    def alarmed(self, suspicion: Suspicion) -> None:
+        ticket = self.look_at(suspicion.host)
+        if self._suspicions.warrants_drain(suspicion):
+            self._casework.take_up(ticket, suspicion)
 
-    def _attend(self, number: int) -> _Steps:
-        last_tried = "cleared"
-        while (host := self._hosts.get(number)) and (fault := _most_urgent(host)):
-            if not fault.mode.playbook:  # A crash that can only clear by itself.
-                self._hosts.hold(number, Hold.REPAIR, State.LOGGED, fault.mode.name)
-                yield self._next_change(number)
-            elif _known_to_be_out(host) or self._drains.holder_of(number) is None:
-                last_tried = yield from self._climb_playbook(host, fault)
-            else:
-                yield self._drains.drain(number) | self._next_change(number)
-                self._drains.end_drain(number)
-        del self._tickets[number]
-        self._hosts.release(number, Hold.REPAIR, last_tried)
-
-    def _next_change(self, number: int) -> Event:
-        wake = self._tickets[number] = self._env.event()
-        return wake
-
-    def _climb_playbook(self, host: Host, fault: Fault) -> Generator[Event, Any, str]:
-        """Try remedies until the fault is gone, and return the last. Each may fix other faults too."""
-        playbook, attempt = fault.mode.playbook, 0
-        while True:
-            remedy = self._remedies[playbook[min(attempt, len(playbook) - 1)]]
-            yield from self._apply(remedy, fault, attempt)
-            for present in list(host.faults):
-                chance = present.mode.fixed_by.get(remedy.name, 0.0)
-                key = fault.key if present is fault else fault.key ^ present.key
-                if chance == 1 or uniform(key, remedy.luck_label, attempt) < chance:
-                    self._hosts.remove(present, remedy.name)
-            if not fault.present:
-                return remedy.name
-            attempt += 1
-
-    def _apply(self, remedy: _Remedy, fault: Fault, attempt: int) -> _Steps:
-        def enter(state: State) -> None:
-            self._hosts.hold(fault.host, Hold.REPAIR, state, remedy.name)
-
-        if remedy.stock and (delivery := remedy.stock.take(uniform(fault.key, remedy.lead_label, attempt))):
-            enter(State.AWAITING_PART)
-            yield delivery
-        duration_h = remedy.time_h(uniform(fault.key, remedy.time_label, attempt))
-        if remedy.technician:
-            yield self._crew.work(
-                duration_h, lambda on_it: enter(remedy.working if on_it else remedy.waiting)
-            )
+    def look_at(self, number: int) -> Ticket:
+        """Have the host's work looked over again, within this instant."""
+        if ticket := self._tickets.get(number):
+            ticket.changed()
         else:
-            enter(remedy.working)
-            yield self._env.timeout(duration_h)
+            ticket = self._tickets[number] = Ticket(number)
+            self._env.process(self._attend(ticket))
+        return ticket
 
+    def _attend(self, ticket: Ticket) -> Process:
+        number, hosts, drains = ticket.host, self._hosts, self._drains
+        while first := next(tasks := self._tasks(ticket), None):
+            if hosts.known_to_be_out(number) or not drains.is_held(number):
+                yield from first.run()
+                continue
+            by_need = {task.need: task for task in reversed([first, *tasks])}
+            if Need.NOTHING in by_need and Need.DRAIN not in by_need:
+                yield from by_need[Need.NOTHING].run()
+            else:
+                recall_key = by_need[Need.DRAIN].key if Need.DRAIN in by_need else None
+                yield drains.drain(number, recall_key) | ticket.next_change(self._env)
+                drains.end_drain(number)
+        del self._tickets[number]
+        hosts.release(number, Hold.REPAIR)
 
-def _known_to_be_out(host: Host) -> bool:
-    crashed = any(fault.fatal and fault.known for fault in host.faults)
-    return crashed or Hold.REPAIR in host.holds or Hold.LOG in host.holds
+    def _tasks(self, ticket: Ticket) -> Iterator[Task]:
+        """The most pressing first."""
+        yield from ticket.campaigns.values()
+        if (case := ticket.in_hand) and (case.fault is None or case.fault.present):
+            yield self._step(ticket, case, Need.IDLE)
+        host = self._hosts.get(ticket.host)
+        known = sorted(host.known, key=lambda fault: not fault.fatal) if host else []
+        for fault in known:
+            if fault.mode.playbook and (need := self._need_of(fault)):
+                yield self._step(ticket, self._casework.case_of(ticket, fault), need)
+        for case in list(ticket.cases.values()):
+            if case.fault is None:
+                yield self._step(ticket, case, Need.DRAIN)
+        for suspicion in self._suspicions.of(ticket.host):
+            if self._suspicions.is_ripe(suspicion):
+                yield Task(Need.IDLE, suspicion.key, partial(self._casework.confirm, ticket, suspicion))
+        if known and known[0].fatal:
+            yield Task(Need.IDLE, known[0].key, partial(self._sit_out, ticket, known[0]))
+        if ticket.owes_burn_in:
+            yield Task(Need.IDLE, 0, partial(self._casework.burn_in, ticket))
+        yield from ticket.screens.values()
 
+    def _need_of(self, fault: Fault) -> Need | None:
+        if fault.mode.loss.accelerators and not fault.fatal:
+            return self._partial_hosts.need_of(fault.host)
+        return Need.IDLE
 
-def _most_urgent(host: Host) -> Fault | None:
-    """Of the known faults: a crash with a playbook, else the oldest with one, else a crash without."""
-    oldest = stuck = None
-    for fault in host.faults:
-        if fault.known and fault.mode.playbook:
-            if fault.fatal:
-                return fault
-            oldest = oldest or fault
-        elif fault.known and fault.fatal:
-            stuck = fault
-    return oldest or stuck
+    def _step(self, ticket: Ticket, case: Case, need: Need) -> Task:
+        need = Need.NOTHING if self._casework.runs_in_service(case) else need
+        return Task(need, case.key, partial(self._casework.take_step, ticket, case))
+
+    def _sit_out(self, ticket: Ticket, crash: Fault) -> Process:
+        """It has no playbook, and can only clear by itself."""
+        self._hosts.hold(ticket.host, Hold.REPAIR, State.LOGGED, crash.mode.name)
+        yield ticket.next_change(self._env)

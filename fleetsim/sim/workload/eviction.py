@@ -1,9 +1,10 @@
 """The edge between a job and its policy for slow hosts. Only knowledge crosses it."""
 
 import math
+from typing import get_args
 
-from fleetsim.errors import SimulationError
-from fleetsim.policies.degraded import DegradedPolicy, DegradedView
+from fleetsim.policies.degraded import DegradedChoice, DegradedPolicy, DegradedView
+from fleetsim.policies.registry import consult
 from fleetsim.scenario.draws import mean_of
 from fleetsim.scenario.schema import degraded_policy
 from fleetsim.sim.capacity.placement import Move, Site
@@ -59,12 +60,4 @@ def _mean_until_h(ends_per_h: float, horizon_h: float) -> float:
 
 def wants_eviction(plan: JobPlan, policy: DegradedPolicy, view: DegradedView) -> bool:
     key, choice = degraded_policy(plan.scenario, plan.name)
-    try:
-        answer = policy(view)
-    except Exception as error:
-        raise SimulationError(f"{key}: the policy '{choice.name}' raised {error!r}.") from error
-    if answer not in ("keep", "evict"):
-        raise SimulationError(
-            f"{key}: the policy '{choice.name}' returned {answer!r}, not 'keep' or 'evict'."
-        )
-    return answer == "evict"
+    return consult(key, choice.name, policy, view, get_args(DegradedChoice)) == "evict"

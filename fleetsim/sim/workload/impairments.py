@@ -37,12 +37,12 @@ class Impairment(NamedTuple):
 
 def impairment_of(layout: Layout | None, rank: int, faults: Sequence[Fault]) -> Impairment:
     lost = _lost_links(faults)
-    rings = [layout.ring_of(rank, uniform(fault.key, _LINK)) for fault in lost] if layout else []
+    rings = [layout.ring_of(rank, uniform(fault.key, _LINK, nth)) for fault, nth in lost] if layout else []
     return Impairment(max(fault.slowdown for fault in faults), len(lost), tuple(filter(None, rings)))
 
 
-def _lost_links(faults: Sequence[Fault]) -> list[Fault]:
-    return [fault for fault in faults if fault.mode.effect == "nic_down"]
+def _lost_links(faults: Sequence[Fault]) -> list[tuple[Fault, int]]:
+    return [(fault, nth) for fault in faults for nth in range(fault.nics)]
 
 
 class Impairments:
@@ -64,7 +64,7 @@ class Impairments:
         cuts = None
         for number, ring in enumerate(impairment.rings):
             if ring in self._broken_rings or ring in impairment.rings[:number]:
-                cuts = _lost_links(faults)[number]
+                cuts = _lost_links(faults)[number][0]
         self._count(impairment, +1)
         return cuts
 
@@ -115,7 +115,8 @@ class Impairments:
             broken = {ring.axis for ring in self._broken_rings}
             link_bytes_s = network.link_gbyte_s * 1e9
             return allreduce.torus_s(layout.chips, layout.wraps, size_bytes, link_bytes_s, latency_s, broken)
-        nics = plan.scenario.fleet.nics_per_host - max(self._nics_down, default=0)
+        # Wrong blame can add up to more lost NICs than a host that serves can have.
+        nics = max(1, plan.scenario.fleet.nics_per_host - max(self._nics_down, default=0))
         return allreduce.ring_s(
             plan.footprint.hosts, size_bytes, nics * network.nic_gbit_s * 1e9 / 8, latency_s
         )

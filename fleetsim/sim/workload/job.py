@@ -8,6 +8,7 @@ from simpy import Environment
 
 from fleetsim.models.checkpoints import SAME_INSTANT_H
 from fleetsim.sim.clock import Alarm
+from fleetsim.sim.hosts.faults import Fault
 from fleetsim.sim.hosts.host import Host
 from fleetsim.sim.ledger import JobAccount, Ledger
 from fleetsim.sim.streams import uniform
@@ -46,7 +47,7 @@ class Job:
         self._tenancy: Tenancy | None = None
         self._alarm = Alarm(env)
         self._booked_until_h = self._restarted_h = env.now
-        self._hosts_down = 0
+        self._accelerators_down = 0
         self._stopped_by: int | None = None  # The key of the fault behind the next restart.
         self._reviewed: object = None  # The known faults that the policy has already chosen to live with.
 
@@ -65,14 +66,29 @@ class Job:
         self._book()
         tenancy = self.tenancy
         tenancy.update(host)
-        self._hosts_down = len(tenancy.allocation.down)
+        self._accelerators_down = sum(tenancy.allocation.lost.values())
         if host.holds and self.phase is not Phase.HUNG:
-            self._crash(host)
+            self._crash(host.key)
         elif self.phase is Phase.RUNNING:
             self._watch_for_finish()
         if not tenancy.undetected and (self.phase is Phase.HUNG or tenancy.suspects):
             self._notify(self)
         tenancy.crash_cut_rings()
+
+    def recall(self, key: int) -> None:
+        """Operators want one of its hosts back. A job that has stopped drops it anyway."""
+        if self.phase in (Phase.RUNNING, Phase.RESTARTING):
+            self._book()
+            self._stopped_by = key
+            self._save()
+
+    def corruption_found(self, fault: Fault) -> None:
+        self._book()
+        if self.phase is not Phase.DONE and self._progress.is_touched_by(fault):
+            self._progress.roll_back(fault)
+            if self.phase not in (Phase.WAITING, Phase.HUNG):
+                self._crash(fault.key)
+                self._notify(self)
 
     def recover(self) -> None:
         """After a crash or an eviction's checkpoint: take spares and restart, or give all hosts back."""
@@ -81,19 +97,21 @@ class Job:
             return
         self._book()
         move = tenancy.propose()
+        if self.phase is Phase.SAVED:
+            if evicted := evicted_by(move, tenancy):
+                self._stopped_by = tenancy.suspects[min(evicted)].faults[-1].key
+            elif (
+                not tenancy.allocation.lost
+            ):  # While it saved, the spare went elsewhere or the fault cleared.
+                self._run()
+                self._notify(self)
+                return
+            self._account.evictions += self._ledger.measuring
         if move is None:
             self._leave(Phase.WAITING)
-        elif self.phase is Phase.HUNG:
+        else:
             tenancy.move(move)
             self._restart()
-        elif evicted := evicted_by(move, tenancy):
-            self._stopped_by = tenancy.suspects[min(evicted)].faults[-1].key
-            self._account.evictions += self._ledger.measuring
-            tenancy.move(move)
-            self._restart()
-        else:  # While it saved, the spare went elsewhere or the fault cleared.
-            self._run()
-            self._notify(self)
 
     def review(self) -> bool:
         """Put the known slow hosts to the policy. False if that must wait until more hosts are free."""
@@ -128,9 +146,9 @@ class Job:
             return
         match self.phase:
             case Phase.RUNNING:
-                self._progress.run(elapsed_h, self.tenancy.truth.pace)
+                self._progress.run(elapsed_h, self.tenancy.truth.pace, self.tenancy.corrupting)
             case Phase.HUNG:
-                self._progress.pause("detection", elapsed_h, self._hosts_down)
+                self._progress.pause("detection", elapsed_h, self._accelerators_down)
             case Phase.RESTARTING:
                 self._progress.pause("restart", elapsed_h, 0)
             case Phase.SAVING:
@@ -138,15 +156,15 @@ class Job:
             case Phase.WAITING:
                 self._progress.wait(elapsed_h)
 
-    def _crash(self, host: Host) -> None:
-        self.phase, self._stopped_by = Phase.HUNG, host.key
+    def _crash(self, key: int) -> None:
+        self.phase, self._stopped_by = Phase.HUNG, key
         self._alarm.cancel()
         self._progress.roll_back()
         self._ledger.today.interruptions += 1
         self._account.interruptions += self._ledger.measuring
 
     def _restart(self) -> None:
-        self.phase, self._restarted_h = Phase.RESTARTING, self._env.now
+        self.phase, self._restarted_h, self._accelerators_down = Phase.RESTARTING, self._env.now, 0
         key, plan = self._stopped_by, self.plan
         restart_min = 0.0 if key is None else plan.restart_min(uniform(key, plan.restart_label))
         if restart_min > 0:

@@ -6,11 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from fleetsim.models.checkpoints import Cycle, best_interval_h
+from fleetsim.models.rates import strikes_per_h
 from fleetsim.models.sampling import Sampler, sampler
 from fleetsim.policies.degraded import DegradedPolicy
 from fleetsim.readers.outages import FaultLog
 from fleetsim.scenario.draws import mean_of
-from fleetsim.scenario.effects import always_crashes
+from fleetsim.scenario.effects import course_of, loss_of, stops_jobs
 from fleetsim.scenario.geometry import Footprint, footprint_of
 from fleetsim.scenario.jobs import Job
 from fleetsim.scenario.playbooks import symptom_of
@@ -50,7 +51,7 @@ def plan_jobs(
                 spec=spec,
                 scenario=scenario,
                 footprint=footprint,
-                accelerators=footprint.hosts * scenario.fleet.accelerators_per_host,
+                accelerators=footprint.accelerators(scenario.fleet.accelerators_per_host),
                 cycle=_cycle(spec, crashes_per_h),
                 restart_min=sampler(spec.restart_min),
                 restart_label=label("restart", name),
@@ -91,15 +92,17 @@ def _bursts(scenario: Scenario, log: FaultLog) -> Counter[int]:
 def _crashes_per_h(scenario: Scenario, hosts: int, bursts: Counter[int]) -> float:
     misses = 1 - hosts / scenario.fleet.hosts
     replayed = sum(count * (1 - misses**size) for size, count in bursts.items()) / (scenario.run.days * 24)
-    faults = scenario.faults
-    return replayed + hosts * sum(faults[f].rate_per_host_h for f in faults if always_crashes(scenario, f))
+    stopping = [
+        f for f in scenario.faults if any(stops_jobs(scenario, stage) for stage in course_of(scenario, f))
+    ]
+    return replayed + sum(strikes_per_h(scenario, fault, hosts) for fault in stopping)
 
 
 def _clears_per_h(scenario: Scenario) -> dict[str, float]:
     """Slow faults that share a symptom cannot be told apart, so the longest-lived one speaks for all."""
     rates: dict[str, float] = {}
     for name, mode in scenario.faults.items():
-        if mode.effect != "crash":
+        if not loss_of(scenario, name).whole_host:
             rate = 0.0 if mode.clears_h is None else 1 / max(mean_of(mode.clears_h), 1e-9)
             symptom = symptom_of(scenario, name)
             rates[symptom] = min(rate, rates.get(symptom, math.inf))

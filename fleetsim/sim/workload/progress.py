@@ -1,22 +1,13 @@
 """A job's work in closed form: what it books as it runs, and what it gives back when it crashes."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Collection
 
-from fleetsim.sim.ledger import Day, JobAccount, Ledger
+from fleetsim.sim.hosts.faults import Fault
+from fleetsim.sim.ledger import JobAccount, Ledger
 from fleetsim.sim.workload.impairments import Pace
 from fleetsim.sim.workload.plan import JobPlan
-
-
-@dataclass(slots=True)
-class _Unsaved:
-    """Work booked on one day that a crash would take back."""
-
-    day: Day
-    steps: float = 0.0
-    useful: float = 0.0
-    slow_network: float = 0.0
-    stragglers: float = 0.0
+from fleetsim.sim.workload.worklog import Work, WorkLog
 
 
 class Progress:
@@ -24,42 +15,38 @@ class Progress:
         self._plan, self._ledger, self._account = plan, ledger, account
         self._cycle = plan.cycle
         self._position_h = 0.0
-        self._steps = 0.0  # Kept since time 0.
-        self._unsaved: list[_Unsaved] = []
+        self._steps = 0.0  # Since time 0, as the job counts them: with the corrupt ones.
+        self._log = WorkLog()
 
-    def run(self, elapsed_h: float, pace: Pace) -> None:
+    def run(self, elapsed_h: float, pace: Pace, corrupting: Collection[Fault] = ()) -> None:
         """Run and write checkpoints for a time that lies within one day."""
-        ran_h = unsaved_h = elapsed_h
-        if self._cycle:
-            ran_h, self._position_h, saved = self._cycle.advance(self._position_h, elapsed_h)
-            unsaved_h = min(self._position_h, self._cycle.interval_h) if saved else ran_h
-            if saved:
-                self._unsaved.clear()
-        if not self._ledger.measuring:
-            return
-        account, accelerators, steps = self._account, self._plan.accelerators, ran_h / pace.step_h
-        running = ran_h * accelerators
-        for time in (self._ledger.today.jobs, account.time):
-            time.held["useful"] += running * pace.useful
-            time.held["slow_network"] += running * pace.slow_network
-            time.held["stragglers"] += running * pace.stragglers
-            time.held["checkpointing"] += (elapsed_h - ran_h) * accelerators
-            time.computing += running * pace.computing
-        self._steps += steps
-        account.steps_kept += steps
-        account.steps_run += steps
-        account.running_h += ran_h
-        account.steps.add(pace.condition, steps)
-        if self._cycle:
-            self._note_unsaved(unsaved_h, pace)
+        cycle, log = self._cycle, self._log
+        if corrupting:
+            if cycle and self._position_h >= cycle.interval_h:  # The write under way holds no new step.
+                writing_h = min(elapsed_h, cycle.until_saved_h(self._position_h))
+                self.run(writing_h, pace)
+                if (elapsed_h := elapsed_h - writing_h) <= 0:
+                    return
+            log.touch(corrupting)
+        ran_h, unsaved_h, saved = elapsed_h, 0.0, True
+        if cycle:
+            ran_h, self._position_h, saved = cycle.advance(self._position_h, elapsed_h)
+            unsaved_h = min(self._position_h, cycle.interval_h) if saved else ran_h
+        if saved:
+            if log.touched_by:
+                log.add(self._work(max(0.0, ran_h - unsaved_h), pace, bool(corrupting)))
+            log.save()
+        if cycle:
+            log.add(self._work(unsaved_h, pace, bool(corrupting)))
+        if self._ledger.measuring:
+            self._book(elapsed_h, ran_h, pace, bool(corrupting))
 
-    def pause(self, heading: str, elapsed_h: float, hosts_down: int) -> None:
+    def pause(self, heading: str, elapsed_h: float, accelerators_down: int) -> None:
         """Book time in which the job holds its hosts and does no work."""
         if self._ledger.measuring:
-            down = hosts_down * self._plan.scenario.fleet.accelerators_per_host
             for time in (self._ledger.today.jobs, self._account.time):
-                time.held[heading] += elapsed_h * (self._plan.accelerators - down)
-                time.hung_on_down_hosts += elapsed_h * down
+                time.held[heading] += elapsed_h * (self._plan.accelerators - accelerators_down)
+                time.hung_on_down_hosts += elapsed_h * accelerators_down
 
     def wait(self, elapsed_h: float) -> None:
         if self._ledger.measuring:
@@ -68,19 +55,22 @@ class Progress:
 
     def save(self) -> None:
         self._position_h = 0.0
-        self._unsaved.clear()
+        self._log.save()
 
-    def roll_back(self) -> None:
-        """Move the work since the last checkpoint to `lost_work`, on the days that it was done."""
-        for work in self._unsaved:
-            self._steps -= work.steps
+    def is_touched_by(self, fault: Fault) -> bool:
+        return fault in self._log.touched_by
+
+    def roll_back(self, before: Fault | None = None) -> None:
+        """Move sound work that is given back to `lost_work`, on the days that it was done."""
+        for work in self._log.take_back(before):
+            self._steps -= work.steps + work.corrupt_steps
             self._account.steps_kept -= work.steps
             for time in (work.day.jobs, self._account.time):
                 time.held["useful"] -= work.useful
                 time.held["slow_network"] -= work.slow_network
                 time.held["stragglers"] -= work.stragglers
                 time.held["lost_work"] += work.useful + work.slow_network + work.stragglers
-        self.save()
+        self._position_h = 0.0
 
     def finish(self) -> None:
         """Make the count of steps exact, which rounding leaves a hair off."""
@@ -96,11 +86,30 @@ class Progress:
         running_h = max(0.0, self._plan.spec.steps - self._steps) * step_h
         return self._cycle.elapsed_for_h(self._position_h, running_h) if self._cycle else running_h
 
-    def _note_unsaved(self, ran_h: float, pace: Pace) -> None:
-        if not self._unsaved or self._unsaved[-1].day is not self._ledger.today:
-            self._unsaved.append(_Unsaved(self._ledger.today))
-        work, running = self._unsaved[-1], ran_h * self._plan.accelerators
-        work.steps += ran_h / pace.step_h
-        work.useful += running * pace.useful
-        work.slow_network += running * pace.slow_network
-        work.stragglers += running * pace.stragglers
+    def _work(self, ran_h: float, pace: Pace, corrupt: bool) -> Work:
+        day, steps, running = self._ledger.today, ran_h / pace.step_h, ran_h * self._plan.accelerators
+        if not self._ledger.measuring:
+            return Work(day)
+        if corrupt:
+            return Work(day, corrupt_steps=steps)
+        return Work(
+            day, steps, 0.0, running * pace.useful, running * pace.slow_network, running * pace.stragglers
+        )
+
+    def _book(self, elapsed_h: float, ran_h: float, pace: Pace, corrupt: bool) -> None:
+        account, accelerators, steps = self._account, self._plan.accelerators, ran_h / pace.step_h
+        running = ran_h * accelerators
+        for time in (self._ledger.today.jobs, account.time):
+            if corrupt:
+                time.held["corrupted"] += running
+            else:
+                time.held["useful"] += running * pace.useful
+                time.held["slow_network"] += running * pace.slow_network
+                time.held["stragglers"] += running * pace.stragglers
+            time.held["checkpointing"] += (elapsed_h - ran_h) * accelerators
+            time.computing += running * pace.computing
+        self._steps += steps
+        account.steps_kept += 0.0 if corrupt else steps
+        account.steps_run += steps
+        account.running_h += ran_h
+        account.steps.add(pace.condition, steps)

@@ -2,18 +2,20 @@
 
 from collections import deque
 from itertools import count
+from weakref import WeakKeyDictionary
 
 from simpy import Environment, Event
 
 from fleetsim.scenario.geometry import Footprint
 from fleetsim.sim.capacity.capacity import Capacity
 from fleetsim.sim.clock import PLACEMENT, LateTimeout
+from fleetsim.sim.hosts.faults import Fault
 from fleetsim.sim.hosts.host import Host
 from fleetsim.sim.hosts.hosts import Hosts
 from fleetsim.sim.ledger import Ledger, check_balance
 from fleetsim.sim.workload.job import Job, Phase
 from fleetsim.sim.workload.plan import JobPlan
-from fleetsim.sim.workload.tenancy import Tenancy
+from fleetsim.sim.workload.tenancy import Exposed, Tenancy
 
 
 class Scheduler:
@@ -31,6 +33,7 @@ class Scheduler:
         # If the first job of a footprint does not fit, nor do the others, so each has its own line.
         self._waiting: dict[Footprint, deque[tuple[int, Job]]] = {}
         self._tickets = count()
+        self._exposed: Exposed = WeakKeyDictionary()
         self._turn_is_due = False
         self.not_started_at_once = 0
 
@@ -41,11 +44,19 @@ class Scheduler:
                 self._job_changed(job)
 
     def host_changed(self, host: Host) -> None:
-        holder = self._capacity.holder_of(host.number)
-        if holder is not None:
+        holders = self._capacity.holders_of(host.number)
+        for holder in holders:
             self._jobs[holder].host_changed(host)
-        elif not host.holds and (self._waiting or self._with_slow_hosts):
+        may_have_room = all(self._jobs[holder].plan.footprint.share for holder in holders)
+        if may_have_room and not host.holds and (self._waiting or self._with_slow_hosts):
             self._call_turn()
+
+    def recall(self, holder: int, key: int) -> None:
+        self._jobs[holder].recall(key)
+
+    def corruption_found(self, fault: Fault) -> None:
+        for number in sorted(self._exposed.get(fault, ())):
+            self._jobs[number].corruption_found(fault)
 
     def open_day(self) -> None:
         for job in self._jobs:
@@ -112,5 +123,5 @@ class Scheduler:
     def _place(self, job: Job) -> bool:
         allocation = self._capacity.allocate(job.number, job.plan.footprint)
         if allocation:
-            job.start(Tenancy(job.plan, allocation, self._hosts, self._capacity))
+            job.start(Tenancy(job.plan, allocation, self._hosts, self._capacity, self._exposed))
         return allocation is not None

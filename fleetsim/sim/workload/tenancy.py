@@ -1,5 +1,7 @@
 """A job's hold on its hosts, with their condition kept up to date."""
 
+from collections.abc import MutableMapping
+
 from fleetsim.sim.capacity.capacity import Capacity
 from fleetsim.sim.capacity.placement import Allocation, Move, Site
 from fleetsim.sim.hosts.faults import Fault
@@ -10,14 +12,20 @@ from fleetsim.sim.workload.impairments import Impairments
 from fleetsim.sim.workload.plan import JobPlan
 from fleetsim.sim.workload.suspects import Suspect, suspect_of
 
+Exposed = MutableMapping[Fault, set[int]]
+"""The numbers of the jobs that have held the host of each corrupt fault."""
+
 
 class Tenancy:
-    def __init__(self, plan: JobPlan, allocation: Allocation, hosts: Hosts, capacity: Capacity) -> None:
-        self._plan, self._hosts, self._capacity = plan, hosts, capacity
+    def __init__(
+        self, plan: JobPlan, allocation: Allocation, hosts: Hosts, capacity: Capacity, exposed: Exposed
+    ) -> None:
+        self._plan, self._hosts, self._capacity, self._exposed = plan, hosts, capacity, exposed
         self.allocation = allocation
         self.undetected: set[int] = set()
         """Crashed hosts that nobody has noticed. The job hangs while it has any."""
         self.truth = Impairments(plan, allocation.layout)
+        self.corrupting: list[Fault] = []
         self.suspects: dict[int, Suspect] = {}
         self.news = object()
         """Another one whenever `suspects` changes."""
@@ -25,32 +33,36 @@ class Tenancy:
         self._count_all()
 
     def update(self, host: Host) -> None:
-        self.truth.discard(host.number)
+        self._discard(host.number)
         (self.undetected.add if host.state is State.UNDETECTED else self.undetected.discard)(host.number)
         if host.faults and not host.holds:
             cut = self.truth.add(host.number, self._capacity.rank_of(host.number), host.faults)
             if cut:
                 self._cuts.append(cut)
-        self._note(host.number, [] if host.holds else [fault for fault in host.faults if fault.known])
+            for fault in host.faults:
+                if fault.mode.corrupts:
+                    self.corrupting.append(fault)
+                    self._exposed.setdefault(fault, set()).add(self.allocation.number)
+        self._note(host.number, host.known_slow)
 
     def crash_cut_rings(self) -> None:
         """A second lost link in a ring crashes its host. That calls back into the job, so do it last."""
         while self._cuts:
-            self._hosts.make_fatal(self._cuts.pop())
+            self._hosts.cut_ring(self._cuts.pop())
 
     def propose(self) -> Move | None:
-        """How spares would replace the down hosts, and as many known slow ones as they can."""
+        """How spares would replace the lost hosts, and as many known slow ones as they can."""
         return self._capacity.propose(self.allocation, [s.host for s in sorted(self.suspects.values())])
 
     def move(self, move: Move) -> None:
         self._capacity.carry_out(self.allocation, move)
         if isinstance(move, Site):
             self.truth = Impairments(self._plan, self.allocation.layout)
-            self.suspects, self.news = {}, object()
+            self.corrupting, self.suspects, self.news = [], {}, object()
             self._count_all()
             return
         for number in move.leaving:
-            self.truth.discard(number)
+            self._discard(number)
             self._note(number, [])
         for number in move.joining:
             if host := self._hosts.get(number):
@@ -58,6 +70,11 @@ class Tenancy:
 
     def release(self, *, will_return: bool) -> None:
         self._capacity.release(self.allocation, will_return=will_return)
+
+    def _discard(self, number: int) -> None:
+        self.truth.discard(number)
+        if self.corrupting:
+            self.corrupting = [fault for fault in self.corrupting if fault.host != number]
 
     def _note(self, number: int, known: list[Fault]) -> None:
         before = self.suspects.get(number)

@@ -1,0 +1,52 @@
+"""The truth about a cluster's hosts, put together: all that happens to them whatever operators know."""
+
+from typing import Protocol
+
+from simpy import Environment
+
+from fleetsim.readers.outages import FaultLog
+from fleetsim.scenario.schema import Scenario
+from fleetsim.sim.hosts.aging import Aging
+from fleetsim.sim.hosts.course import FaultCourse
+from fleetsim.sim.hosts.cures import Cures
+from fleetsim.sim.hosts.faults import modes_of
+from fleetsim.sim.hosts.feed import FaultFeed
+from fleetsim.sim.hosts.hosts import Hosts
+from fleetsim.sim.hosts.rates import Rates
+from fleetsim.sim.hosts.service import ServiceClock
+from fleetsim.sim.ledger import Ledger
+from fleetsim.sim.streams import Streams
+
+
+class Load(Protocol):
+    """What faults need to know of jobs."""
+
+    def is_held(self, host: int) -> bool: ...
+
+    def peer_of(self, host: int, u: float) -> int | None: ...
+
+
+class Physics:
+    def __init__(
+        self,
+        env: Environment,
+        scenario: Scenario,
+        log: FaultLog,
+        streams: Streams,
+        hosts: Hosts,
+        load: Load,
+        ledger: Ledger,
+    ) -> None:
+        modes, service = modes_of(scenario), ServiceClock(env, scenario.run.days * 24)
+        if any(m.spec.life_days or m.worsens_h or m.relapse_h or m.loss.accelerators for m in modes.values()):
+            hosts.listen(service.host_changed)
+        self.course = FaultCourse(env, modes, hosts, service, ledger, load.peer_of)
+        self.cures = Cures(scenario, hosts, self.course, service, ledger)
+        self.rates = Rates(scenario, streams, env.now, load.is_held)
+        self.feed = FaultFeed(env, scenario, log, streams, hosts, self.course, self.rates, ledger)
+        self.cures.on_renewed.append(self.rates.renewed)
+        for mode in modes.values():
+            if mode.spec.life_days:
+                self.cures.on_renewed.append(
+                    Aging(env, scenario, mode, streams, self.course, service).renewed
+                )

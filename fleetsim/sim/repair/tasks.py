@@ -1,0 +1,35 @@
+"""A piece of work on one host, and what it needs of the jobs there."""
+
+from collections.abc import Callable, Generator
+from enum import Enum, auto
+from typing import Any, NamedTuple, Protocol
+
+from simpy import Event
+
+Process = Generator[Event, Any, None]
+
+
+class Need(Enum):
+    NOTHING = auto()
+    """It runs while the host serves."""
+    IDLE = auto()
+    """It waits until no job holds the host."""
+    DRAIN = auto()
+    """The jobs must leave now."""
+
+
+class Task(NamedTuple):
+    need: Need
+    key: int
+    """For the draws of the restart that a drain causes."""
+    run: Callable[[], Process]
+
+
+class Drains(Protocol):
+    """How repair gets a host out of the hands of jobs."""
+
+    def is_held(self, host: int) -> bool: ...
+
+    def drain(self, host: int, recall_key: int | None) -> Event: ...
+
+    def end_drain(self, host: int) -> None: ...

@@ -1,0 +1,48 @@
+"""The ledger's pages for the repair loop: counts, levels over time, and the technicians' week."""
+
+from collections import Counter
+
+from simpy import Environment
+
+from fleetsim.models.weekly import WeeklyHours
+
+Entry = tuple[str, ...]
+"""Such as ("false_alarms",) or ("stock", "fan")."""
+
+
+class Gauge:
+    """A level, and the hours that it has added up to."""
+
+    __slots__ = ("_env", "_hours", "_level", "_since_h")
+
+    def __init__(self, env: Environment) -> None:
+        self._env, self._level, self._since_h, self._hours = env, 0, env.now, 0.0
+
+    def set(self, level: int) -> None:
+        self._hours += self._level * (self._env.now - self._since_h)
+        self._level, self._since_h = level, self._env.now
+
+    def take_hours(self) -> float:
+        self.set(self._level)
+        hours, self._hours = self._hours, 0.0
+        return hours
+
+
+class RepairBooks:
+    def __init__(self, env: Environment) -> None:
+        self._env = env
+        self._counts: Counter[Entry] = Counter()
+        self._gauges: dict[Entry, Gauge] = {}
+        self.technicians_busy = WeeklyHours()
+
+    def count(self, *entry: str) -> None:
+        self._counts[entry] += 1
+
+    def gauge(self, *entry: str) -> Gauge:
+        return self._gauges.setdefault(entry, Gauge(self._env))
+
+    def turn_page(self) -> dict[Entry, float]:
+        """The counts and the gauges' hours since the last call."""
+        page = {**self._counts, **{entry: gauge.take_hours() for entry, gauge in self._gauges.items()}}
+        self._counts.clear()
+        return page

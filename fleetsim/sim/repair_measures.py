@@ -1,0 +1,46 @@
+"""The repair loop's pages of a closed ledger to figures."""
+
+import math
+from collections import defaultdict
+
+from fleetsim.models.staffing import Staffing
+from fleetsim.scenario.schema import Scenario
+from fleetsim.sim.ledger import Day, Ledger
+from fleetsim.sim.repair_books import Entry
+from fleetsim.sim.states import State
+
+_BY_PART = ("parts_used", "good_parts_swapped", "part_waits")
+
+
+def repair_tables(scenario: Scenario, ledger: Ledger) -> dict[str, dict[str, float]]:
+    """Its `metrics`, and what else the report draws. Waits are in host-hours."""
+    totals: defaultdict[Entry, float] = defaultdict(float)
+    for day in ledger.days:
+        for entry, amount in day.repair.items():
+            totals[entry] += amount
+    tables = {table: {part: totals[table, part] for part in scenario.parts} for table in _BY_PART}
+    tables["waits"] = {entry[1]: hours for entry, hours in totals.items() if entry[0] == "waits"}
+    tables["waits"]["replacement"] = max(0.0, sum(day.host_h[State.RETIRED] for day in ledger.days))
+    end_h, on_duty_h, load = scenario.run.days * 24, math.nan, math.nan
+    busy_h = ledger.repair.technicians_busy.close(end_h)
+    if any(remedy.technician for remedy in scenario.repair.remedies.values()):
+        tables["technicians_busy_h"] = {str(hour): hours for hour, hours in enumerate(busy_h)}
+    if scenario.repair.shifts:
+        on_duty_h = sum(Staffing(scenario.repair).hours_on_duty(end_h))
+        load = min(1.0, sum(busy_h) / on_duty_h) if on_duty_h else math.nan
+    tables["metrics"] = {
+        "recovery_h": ledger.recovery.took_h if ledger.recovery else math.nan,
+        "technician_hours": on_duty_h,
+        "technician_utilization": load,
+        **{name: sum(tables[name].values()) for name in ("parts_used", "good_parts_swapped")},
+        **{name: totals[name,] for name in ("false_alarms", "wrong_hosts_blamed", "hosts_retired")},
+    }
+    return tables
+
+
+def repair_day(scenario: Scenario, day: Day) -> dict[str, float]:
+    stocked = [name for name, part in scenario.parts.items() if part.stock is not None]
+    return {
+        "good_parts_swapped": sum(day.repair.get(("good_parts_swapped", part), 0) for part in scenario.parts),
+        **{f"stock.{name}": day.repair["stock", name] / day.hours for name in stocked},
+    }
