@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
-from fleetsim.report import charts, words
+from fleetsim.report import charts, repair_charts, words
 from fleetsim.report.chain import chain_of
 from fleetsim.results.record import RunRecord
 from fleetsim.results.sweep_folder import Row
@@ -15,7 +15,7 @@ from fleetsim.scenario.geometry import footprint_of
 from fleetsim.scenario.schema import Scenario, headline_job
 from fleetsim.version import __version__
 
-_TILES = ("goodput", "availability", "step_p99_s", "energy_mwh")
+_TILES = ("goodput", "availability", "recovery_h", "step_p99_s", "energy_mwh")
 _OF_JOBS = (
     "goodput",
     "interruptions",
@@ -42,6 +42,10 @@ def run_page(record: RunRecord) -> str:
         "budget": charts.time_budget(record),
         "goodput": charts.daily(record, "goodput"),
         "hosts": charts.hosts_by_state(record),
+        "backlog": repair_charts.backlog(record),
+        "waits": repair_charts.waits(record),
+        "technicians": repair_charts.technicians(record),
+        "stock": repair_charts.stock(record),
         "tail": charts.step_tail(record),
         "energy": charts.energy(record),
         "daily_energy": charts.daily(record, "energy_mwh"),
@@ -54,7 +58,7 @@ def run_page(record: RunRecord) -> str:
         record=record,
         summary=summary,
         headline=headline_job(record.scenario),
-        tiles=[name for name in _TILES if summary["metrics"][name]["mean"] or name == "availability"],
+        tiles=[t for t in _TILES if summary["metrics"].get(t, {}).get("mean") or t == "availability"],
         job_metrics=[
             m for m in _OF_JOBS if any(job[m]["mean"] is not None for job in summary["jobs"].values())
         ],
@@ -64,7 +68,7 @@ def run_page(record: RunRecord) -> str:
 
 
 def sweep_page(rows: Sequence[Row]) -> str:
-    metrics = words.sweep_metrics(rows, _OF_SWEEPS)
+    metrics = words.sweep_metrics(rows, [*_OF_SWEEPS, *words.repair_metrics(rows)])
     keys = words.varied_keys(rows)
     return _render(
         "sweep.html",

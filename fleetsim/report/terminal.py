@@ -13,11 +13,16 @@ from fleetsim.results.record import RunRecord
 from fleetsim.results.sweep_folder import Row
 from fleetsim.scenario.schema import headline_job
 
+_OF_REPAIR = ("false_alarms", "good_parts_swapped", "wrong_hosts_blamed", "hosts_retired")
+_UNLESS_ZERO = (*_OF_REPAIR, "energy_mwh")
 _ON_SCREEN = (
     "goodput",
     "worst_week_goodput",
     "availability",
+    "accelerator_availability",
     "hosts_down_p99",
+    "recovery_h",
+    *_OF_REPAIR,
     "interruptions",
     "useful_steps",
     "finish_days",
@@ -47,7 +52,9 @@ def sweep_screen(rows: Sequence[Row]) -> RenderableType:
     second = "useful_steps" if words.steps_differ(rows) else "availability"
     [second] = words.sweep_metrics(rows, ["finish_days"]) or [second]
     keys = words.varied_keys(rows)
-    metrics = words.sweep_metrics(rows, ("goodput", second, "step_p99_s", "energy_mwh"))
+    others = ["recovery_h"] if words.sweep_metrics(rows, ["recovery_h"]) else []
+    others += [*words.repair_metrics(rows), "step_p99_s", "energy_mwh"]
+    metrics = words.sweep_metrics(rows, list(dict.fromkeys(["goodput", second, *others])))[:4]
     table = _table(
         Column("#", justify="right", no_wrap=True, min_width=len(str(len(rows)))),
         *(Column(_plain(_folded(key)), overflow="fold") for key in keys),
@@ -84,15 +91,24 @@ def _warnings(warnings: Sequence[str]) -> list[Text]:
 
 def _metrics(record: RunRecord) -> Table:
     several = record.scenario.run.replicates > 1
-    table = _table(Column(""), Column("mean", justify="right"), Column("95% interval" if several else ""))
-    for name in _ON_SCREEN:
-        entry, (label, unit, _) = record.summary["metrics"][name], words.METRICS[name]
-        if entry["mean"] is None or (name == "energy_mwh" and not entry["mean"]):
+    ranges = {"95% interval": words.interval, "spread, P5 to P95": words.spread} if several else {}
+    table = _table(Column(""), Column("mean", justify="right"), *map(Column, ranges))
+    metrics = record.summary["metrics"]
+    for name in filter(metrics.__contains__, _ON_SCREEN):
+        entry, (label, unit, _) = metrics[name], words.METRICS[name]
+        if entry["mean"] is None or (name in _UNLESS_ZERO and not entry["mean"]):
+            continue
+        if (
+            name == "accelerator_availability"
+            and not record.summary["host_states"]["serving.partial"]["mean"]
+        ):
             continue
         if name.startswith(("step_", "finish_", "useful_")):
             label = f"{label} ({headline_job(record.scenario)})"
         mean = Text(words.amount(entry["mean"], unit), "bold")
-        table.add_row(_plain(label), mean, Text(words.interval(entry, unit), "dim"))
+        table.add_row(
+            _plain(label), mean, *(Text(text_of(entry, unit), "dim") for text_of in ranges.values())
+        )
     return table
 
 

@@ -10,6 +10,8 @@ from fleetsim.results.sweep_folder import Row
 from fleetsim.results.tables import cell
 
 UNDEFINED = "n/a"
+_REPAIR_KEYS = ("repair.", "parts.", "diagnosis.", "incidents.", "campaigns.", "policy.partial")
+_OF_REPAIR = ("recovery_h", "technician_hours", "hosts_retired", "parts_used", "repair_backlog")
 
 
 class Metric(NamedTuple):
@@ -73,6 +75,14 @@ HEADINGS = {
 }
 
 
+WAITS = {
+    "technicians_busy": "technicians all busy",
+    "nobody_on_duty": "nobody on duty",
+    "travel": "technician on the way",
+    "replacement": "a replacement host",
+}
+
+
 def amount(value: float | None, unit: str = "") -> str:
     if value is None:
         return UNDEFINED
@@ -103,7 +113,13 @@ def spread(entry: Entry, unit: str = "") -> str:
 
 
 def _range(low: float | None, high: float | None, unit: str) -> str:
-    return "" if low is None else f"{amount(low, unit)} to {amount(high, unit)}"
+    if low is None:
+        return ""
+    if high is not None and low >= 1e6 and not unit:
+        return f"{low / 1e6:,.4g}M to {high / 1e6:,.4g}M" if high < 1e10 else f"{low:.4g} to {high:.4g}"
+    start, end = amount(low, unit), amount(high, unit)
+    number, _, its_unit = start.partition(" ")
+    return f"{number if end.endswith(f' {its_unit}') else start} to {end}"
 
 
 def title(record: RunRecord) -> str:
@@ -138,6 +154,14 @@ def setting(value: Any) -> str:
 def sweep_metrics(rows: Sequence[Row], names: Sequence[str]) -> list[str]:
     """Those of `names` that say something at some point."""
     return [name for name in names if any(row["metrics"] and row["metrics"][name]["mean"] for row in rows)]
+
+
+def repair_metrics(rows: Sequence[Row]) -> list[str]:
+    """If the sweep is over keys of the repair loop, those of its metrics that tell the points apart."""
+    if not any(key.startswith(_REPAIR_KEYS) for key in varied_keys(rows)):
+        return []
+    done = [row["metrics"] for row in rows if row["metrics"]]
+    return [name for name in _OF_REPAIR if len({metrics[name]["mean"] for metrics in done}) > 1]
 
 
 def steps_differ(rows: Sequence[Row]) -> bool:

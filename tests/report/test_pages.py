@@ -1,5 +1,6 @@
 """What the terminal and the pages show."""
 
+import html
 import json
 import re
 from html.parser import HTMLParser
@@ -35,7 +36,8 @@ def pod():
 
 def test_the_page_draws_the_results_figures(pod, tmp_path):
     page = Page(pod.save(tmp_path))
-    assert set(page.charts) == {"budget", "goodput", "hosts", "tail", "energy", "daily_energy"}
+    of_repair = {"backlog", "waits", "technicians", "stock"}
+    assert set(page.charts) == {"budget", "goodput", "hosts", "tail", "energy", "daily_energy", *of_repair}
     assert {a["id"] for _, a in page.tags if "id" in a} == {f"chart-{name}" for name in page.charts}
     assert page.charts["goodput"]["data"][-1]["y"] == list(pod.daily.goodput)
     assert sum(page.charts["energy"]["data"][0]["x"]) == pytest.approx(mean(pod, "energy_mwh"))
@@ -43,6 +45,36 @@ def test_the_page_draws_the_results_figures(pod, tmp_path):
     assert mean(pod, "step_p99_s") in page.charts["tail"]["data"][-1]["y"]
     assert "serving.healthy to down.undetected" in page.text
     assert not [attrs for _, attrs in page.tags if "src" in attrs or "//" in attrs.get("href", "")]
+
+
+def test_the_page_shows_the_repair_loop(tmp_path):
+    """Host 0 takes the one fan and waits for Monday's shift. Host 1 waits for a fan, and then for host 0."""
+    result = run(
+        run={"days": 14},
+        fleet={"hosts": 2},
+        faults={"dead": {"fixed_by": {"swap": 1}}},
+        incidents=at((1, "dead", 0, 1)),
+        repair={
+            "remedies": {"swap": {"time_h": 2, "technician": True, "part": HOSTILE}},
+            "shifts": {"day": {"start": "09:00", "end": "17:00", "days": ["mon"]}},
+            "travel_h": 0.5,
+        },
+        parts={HOSTILE: {"stock": 1, "lead_time_h": 9}},
+    )
+    page = Page(result.save(tmp_path))
+    [waits], (on_duty, busy) = page.charts["waits"]["data"], page.charts["technicians"]["data"]
+    assert list(zip(waits["y"], waits["x"], strict=True)) == [
+        (f"part: {html.escape(HOSTILE)}", 9),
+        ("nobody on duty", 8),
+        ("technicians all busy", 1.5),
+        ("technician on the way", 1),
+    ]
+    assert on_duty["y"] == [float(9 <= hour < 17) for hour in range(168)]
+    assert busy["y"] == [0.5 * (9 <= hour < 14) for hour in range(168)]
+    assert page.charts["backlog"]["data"][-1]["y"][:2] == pytest.approx([19.5 / 24, 0])
+    assert page.charts["stock"]["data"][0]["y"][:2] == pytest.approx([15 / 24, 1])
+    assert "Good parts swapped" in page.text
+    assert "img" not in dict(page.tags)
 
 
 def test_the_screen_fits_a_terminal(pod):
