@@ -1,6 +1,9 @@
 """How long a fleet takes to get over its incidents, from its count of hosts down."""
 
 import math
+from collections.abc import Iterable
+
+from fleetsim.scenario.changes import Incident
 
 _STILL_DOWN = 0.1
 
@@ -23,3 +26,10 @@ class Recovery:
             self._peak, self.took_h = max(self._peak, hosts_down), math.inf
         elif self.took_h == math.inf:
             self.took_h = time_h - self._start_h
+
+
+def recovery_from(incidents: Iterable[Incident]) -> Recovery | None:
+    """From those that strike hosts, or else from those that only set factors."""
+    all_of_them = list(incidents)
+    counted = [incident for incident in all_of_them if incident.fault] or all_of_them
+    return Recovery(min(i.at_h for i in counted), max(i.at_h + i.for_h for i in counted)) if counted else None

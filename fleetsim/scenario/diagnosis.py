@@ -48,5 +48,5 @@ class Diagnosis(Section):
     skip_below: Share = 0.0
 
     @property
-    def tests(self) -> dict[str, Test]:
+    def tests(self) -> dict[str, Check | Screen]:
         return {**self.checks, **self.screens}

@@ -49,3 +49,7 @@ def course_of(scenario: Scenario, fault: str) -> list[str]:
     while (worse := scenario.faults[course[-1]].worsens_to) and worse not in course:
         course.append(worse)
     return course
+
+
+def random_faults(scenario: Scenario) -> list[str]:
+    return [name for name, mode in scenario.faults.items() if mode.rate_per_host_h or mode.life_days]

@@ -1,0 +1,55 @@
+"""Figures that the run, or its log, holds too little for."""
+
+import math
+from collections.abc import Iterator
+
+from fleetsim.results.tally import Tally
+from fleetsim.scenario.effects import random_faults
+from fleetsim.scenario.schema import Scenario
+from fleetsim.sim.cluster import Setup
+
+_TOO_FEW = 10
+
+
+def rare_faults(scenario: Scenario, tally: Tally) -> Iterator[str]:
+    seen = {name: sum(tally.values("faults", name)) for name in random_faults(scenario)}
+    if rare := [f"{name} ({count:.0f})" for name, count in seen.items() if count < _TOO_FEW]:
+        yield (
+            f"Faults seen too seldom, over all replicates, to estimate their effect: {', '.join(rare)}. "
+            f"Raise run.replicates or run.days."
+        )
+
+
+def hidden_figures(scenario: Scenario, tally: Tally) -> Iterator[str]:
+    def hidden(*path: str) -> str | None:
+        values = tally.values(*path)
+        return f"{values.count(math.inf)} of {len(values)} replicates" if math.inf in values else None
+
+    for job in scenario.jobs:
+        if where := hidden("jobs", job, "finish_days"):
+            yield f"The job '{job}' did not finish in {where}, so finish_days has no mean."
+        steps = tally.values("jobs", job, "useful_steps")
+        if starved := steps.count(0):
+            yield (
+                f"The job '{job}' kept no step in {starved} of {len(steps)} replicates. "
+                f"Its figures for a step may leave those out."
+            )
+    if where := hidden("metrics", "recovery_h"):
+        yield f"The fleet had not recovered from its incidents in {where}, so recovery_h has no mean."
+    if where := hidden("metrics", "repair_p99_h"):
+        also = " and repair_p50_h" if hidden("metrics", "repair_p50_h") else ""
+        yield f"Repairs still open at the end hide repair_p99_h{also} in {where}."
+
+
+def replay(setup: Setup) -> Iterator[str]:
+    log, run = setup.log, setup.scenario.run
+    if setup.scenario.replay.file and not log.outages:
+        yield "replay.file holds no outages."
+    if log.unit_assumed:
+        yield "The times in replay.file are bare numbers, and were read as hours. Set replay.time_unit."
+    if endless := sum(outage.end_h == math.inf for outage in log.outages):
+        yield f"{endless} of the outages in replay.file have no end, so their hosts never come back."
+    if late := sum(outage.start_h >= run.days * 24 for outage in log.outages):
+        yield f"{late} of the {len(log.outages)} outages in replay.file start after run.days has ended."
+    elif log.outages and (last_days := max(outage.end_h for outage in log.outages) / 24) + 1 < 0.8 * run.days:
+        yield f"replay.file ends after {last_days:.3g} days, so the rest of run.days has no logged outages."

@@ -1,0 +1,112 @@
+"""Settings that did nothing, or not what their author is likely to expect."""
+
+from collections.abc import Iterator
+
+from fleetsim.results.tally import Tally
+from fleetsim.scenario.changes import INCIDENT_FACTORS
+from fleetsim.scenario.draws import mean_of
+from fleetsim.scenario.effects import course_of, loss_of, random_faults, stops_jobs
+from fleetsim.scenario.geometry import footprint_of
+from fleetsim.scenario.playbooks import fix_chances, part_of, playbook_for
+from fleetsim.scenario.schema import Scenario
+from fleetsim.sim.cluster import Setup
+
+_IGNORED_BY = {
+    "torus": ("fleet.nics_per_host", "network.nic_gbit_s"),
+    "switched": ("network.link_gbyte_s", "network.hosts_per_cube", "network.wiring"),
+}
+
+
+def without_effect(setup: Setup, tally: Tally) -> Iterator[str]:
+    scenario = setup.scenario
+    if waiting := max(tally.values("surprises", "jobs_not_started_at_once")):
+        yield f"The jobs do not all fit at once: {waiting:.0f} began by waiting, which lowers goodput."
+    if missed := max(tally.values("surprises", "scripted_faults_missed")):
+        yield f"Up to {missed:.0f} of the faults in incidents did nothing: their host was out of service."
+    for name, incident in scenario.incidents.items():
+        if incident.at_h >= scenario.run.days * 24:
+            yield f"incidents.{name}.at_h lies after the end of the run."
+        if incident.for_h and all(getattr(incident, field) == 1 for field in INCIDENT_FACTORS):
+            yield f"incidents.{name}.for_h changes nothing, since all its factors are 1."
+    for name in scenario.campaigns:
+        if left := max(tally.values("surprises", f"not_reached.{name}")):
+            yield f"campaigns.{name} had up to {left:.0f} hosts still to do when the run ended."
+    stages = (stage for fault in random_faults(scenario) for stage in course_of(scenario, fault))
+    crashes = setup.log.outages or any(stops_jobs(scenario, stage) for stage in stages)
+    for name, job in scenario.jobs.items():
+        if job.checkpoint_min == "ideal" and job.checkpoint_write_s:
+            yield f"jobs.{name}.checkpoint_write_s does nothing, since checkpoint_min is ideal."
+        if job.checkpoint_min == "auto" and job.checkpoint_write_s and scenario.incidents and not crashes:
+            yield f"jobs.{name}.checkpoint_min is auto and no crash has a rate, so the job never checkpoints."
+
+
+def of_faults(scenario: Scenario) -> Iterator[str]:
+    fleet, modes = scenario.fleet, scenario.faults
+    for name, mode in modes.items():
+        if mode.effect != "straggle" and mean_of(mode.slowdown) != 1:
+            yield f"faults.{name}.slowdown does nothing, since the effect is {mode.effect} and not straggle."
+        if mode.effect == "straggle" and mode.slowdown == 1:
+            yield f"faults.{name} slows nothing, since its slowdown is 1."
+        if mode.effect in ("corrupt", "latent") and mode.detect_h == 0:
+            yield f"faults.{name} is noticed at once. For a hidden fault, set its detect_h to null or a time."
+        if mode.scope == "rack" and fleet.hosts_per_rack == 1:
+            yield f"faults.{name}.scope does nothing, since fleet.hosts_per_rack is 1."
+        if mode.lemon_factor != 1 and not fleet.lemon_share:
+            yield f"faults.{name}.lemon_factor does nothing, since fleet.lemon_share is 0."
+        if mode.batch_hosts != 2 and not mode.batch_chance:
+            yield f"faults.{name}.batch_hosts does nothing, since its batch_chance is 0."
+        factors = mode.calendar or mode.idle_factor != 1 or mode.lemon_factor != 1
+        if (
+            mode.life_days
+            and not mode.rate_per_host_h
+            and (factors or mode.batch_chance or mode.scope == "rack")
+        ):
+            yield f"faults.{name}: factors, racks and batches act on a rate, and do nothing to life_days."
+        for remedy in mode.relapses:
+            if not fix_chances(scenario, name).get(remedy):
+                yield f"faults.{name}.relapses.{remedy} does nothing, since that remedy does not fix it."
+    if fleet.lemon_share and all(mode.lemon_factor == 1 for mode in modes.values()):
+        yield "fleet.lemon_share does nothing, since no fault has a lemon_factor."
+    if fleet.age_days and not any(mode.life_days for mode in modes.values()):
+        yield "fleet.age_days does nothing, since no fault has life_days."
+
+
+def of_repair(scenario: Scenario) -> Iterator[str]:
+    diagnosis = scenario.diagnosis
+    in_playbooks = {step for playbook in scenario.repair.playbooks.values() for step in playbook}
+    for name, screen in diagnosis.screens.items():
+        key = f"diagnosis.screens.{name}"
+        if screen.confirms and diagnosis.test_above == diagnosis.drain_above:
+            yield f"{key}.confirms does nothing until diagnosis.drain_above is above diagnosis.test_above."
+        if name in in_playbooks and not diagnosis.skip_below:
+            yield f"{key} spares no remedy in its playbook, since diagnosis.skip_below is 0."
+        if not (screen.every_h or screen.burn_in or screen.confirms or name in in_playbooks):
+            yield f"{key} never runs. Give it every_h, burn_in or confirms, or name it in a playbook."
+    for name, part in scenario.parts.items():
+        if part.stock is None and (part.batch > 1 or part.reorder_point is not None):
+            yield f"parts.{name} is never ordered, since its stock is unlimited."
+    fits_partial = any(footprint_of(scenario, job).share for job in scenario.jobs)
+    if scenario.policy.partial.name != "at_once":
+        if not any(loss_of(scenario, fault).accelerators for fault in scenario.faults):
+            yield "policy.partial does nothing, since no fault leaves a host with dead accelerators."
+        elif scenario.jobs and not fits_partial:
+            yield "Every job takes whole hosts, so none can use a partial one, though it counts as available."
+
+
+def unused(scenario: Scenario) -> Iterator[str]:
+    """A misspelt name in a file that extends another makes a new entry, which nothing then uses."""
+    remedies = scenario.repair.remedies
+    tried = {remedy for fault in scenario.faults for remedy in playbook_for(scenario, fault)}
+    tried |= {campaign.remedy for campaign in scenario.campaigns.values()}
+    unused = [f"repair.remedies.{name}" for name in remedies if name not in tried and scenario.faults]
+    unused += [
+        f"parts.{name}" for name in scenario.parts if all(part_of(scenario, r) != name for r in remedies)
+    ]
+    if unused:
+        yield f"Nothing uses {', '.join(unused)}."
+    kind = scenario.network.kind
+    for key in _IGNORED_BY[kind]:
+        name, field = key.split(".")
+        section = getattr(scenario, name)
+        if getattr(section, field) != type(section).model_fields[field].default:
+            yield f"{key} does nothing, since network.kind is {kind}."

@@ -1,0 +1,153 @@
+"""Runs that do not reach a steady state."""
+
+import math
+from collections.abc import Iterator
+from statistics import fmean
+
+import numpy as np
+from scipy.special import fdtrc
+
+from fleetsim.models.rates import mean_rate_per_host_h
+from fleetsim.models.roster import WEEK_H, Roster
+from fleetsim.results.tables import Columns
+from fleetsim.results.tally import Tally
+from fleetsim.scenario.draws import mean_of
+from fleetsim.scenario.effects import always_crashes, loss_of, random_faults, stops_jobs
+from fleetsim.scenario.playbooks import chances_along, part_of, playbook_for, symptom_of
+from fleetsim.scenario.schema import Scenario
+
+
+def dead_ends(scenario: Scenario, roster: Roster) -> Iterator[str]:
+    if scenario.repair.shifts and not roster.hours_a_week:
+        yield "repair.shifts never has anybody on duty, so repairs that need a technician never end."
+    for name, mode in scenario.faults.items():
+        chances = chances_along(scenario, name)
+        if chances and not chances[-1] and 1 not in chances and (any(chances) or mode.clears_h is None):
+            yield (
+                f"The playbook for '{symptom_of(scenario, name)}' ends with a remedy that cannot fix "
+                f"'{name}', so some repairs never end."
+            )
+        if mode.clears_h is not None:
+            continue
+        crashes, hidden = stops_jobs(scenario, name), _found_after_h(scenario, name) is None
+        if hidden and (crashes or loss_of(scenario, name).nics):
+            when = "this crash strikes" if crashes else "loses one link too many to it"
+            yield f"faults.{name}.detect_h is null, so a job that {when} hangs for good."
+        lingers = not always_crashes(scenario, name) and not mode.worsens_to and (hidden or not any(chances))
+        if lingers and name in random_faults(scenario):
+            hosts = "slow hosts" if mode.effect in ("straggle", "nic_down") else "hosts with it"
+            yield (
+                f"faults.{name} neither clears nor goes to repair, so {hosts} pile up. "
+                f"The means depend on run.days."
+            )
+
+
+def overload(scenario: Scenario, roster: Roster, daily: Columns) -> Iterator[str]:
+    remedies, roster_h = scenario.repair.remedies, roster.hours_a_week
+    work_h = sum(
+        mean_rate_per_host_h(scenario, name)
+        * scenario.fleet.hosts
+        * WEEK_H
+        * tries
+        * mean_of(remedies[remedy].time_h)
+        for name, mode in scenario.faults.items()
+        if _found_after_h(scenario, name) is not None and mode.clears_h is None
+        for remedy, tries in _expected_tries(scenario, name)
+        if remedies[remedy].technician
+    )
+    if 0 < roster_h < work_h:
+        yield (
+            f"The fleet makes {work_h:,.0f} technician-hours of work a week and repair.shifts has "
+            f"{roster_h:,.0f}, so the backlog grows until enough hosts are down to stop it."
+        )
+        return
+    down, third = daily["hosts_down"], len(daily["hosts_down"]) // 3
+    if third and random_faults(scenario):
+        first, middle, last = fmean(down[:third]), fmean(down[third:-third]), fmean(down[-third:])
+        # A count of hosts down swings by about its square root.
+        noise = math.sqrt(last / scenario.run.replicates)
+        if min(middle - first, last - middle) > max(0.1 * last, 1.5 * noise):
+            yield (
+                f"The backlog was still growing: {first:.3g} hosts were down in the first third of the run, "
+                f"then {middle:.3g}, then {last:.3g}. The means depend on run.days."
+            )
+
+
+def short_warmup(scenario: Scenario, roster: Roster) -> Iterator[str]:
+    lasts_h = {name: _lasts_h(scenario, roster, name) for name in random_faults(scenario)}
+    if lasts_h:
+        slowest = max(lasts_h, key=lasts_h.__getitem__)
+        days = lasts_h[slowest] / 24
+        if scenario.run.warmup_days < 2 * days and days > 0.01 * scenario.run.days:
+            yield (
+                f"The warm-up is too short: the fleet starts healthy, and a '{slowest}' fault can take "
+                f"{days:.3g} days to end. For long-run figures, set run.warmup_days={math.ceil(3 * days)}."
+            )
+
+
+def levels_of_their_own(scenario: Scenario, tally: Tally) -> Iterator[str]:
+    """A two-way analysis of variance, of replicates by quarters of the run."""
+    replicates = scenario.run.replicates
+    if replicates < 4 or scenario.incidents or scenario.campaigns:
+        return
+    for metric in ("availability", "goodput"):
+        table = np.array([tally.values(f"{metric}_by_quarter", str(quarter)) for quarter in range(4)])
+        table -= table.mean(axis=1, keepdims=True)
+        levels = table.mean(axis=0)
+        between = 4 * (levels**2).sum() / (replicates - 1)
+        within = ((table - levels) ** 2).sum() / (3 * (replicates - 1))
+        if not between > 1e-18:  # All alike, or undefined.
+            continue
+        lasting = (between - within) / (between + 3 * within)
+        if (
+            lasting > 0.25
+            and fdtrc(replicates - 1, 3 * (replicates - 1), between / max(within, 1e-30)) < 1e-3
+        ):
+            yield (
+                f"One fleet's {metric} does not settle to the mean within this run: {lasting:.0%} of its "
+                f"variance between quarters comes from replicates that stay apart. Plan on the spread."
+            )
+            return
+
+
+def _expected_tries(scenario: Scenario, fault: str) -> Iterator[tuple[str, float]]:
+    """How often each remedy is tried on one fault. An endless last one counts once."""
+    playbook, unfixed = playbook_for(scenario, fault), 1.0
+    for rung, (remedy, chance) in enumerate(zip(playbook, chances_along(scenario, fault), strict=True), 1):
+        if remedy in scenario.repair.remedies:
+            yield remedy, unfixed / chance if chance and rung == len(playbook) else unfixed
+        unfixed *= 1 - chance
+
+
+def _lasts_h(scenario: Scenario, roster: Roster, fault: str) -> float:
+    """The mean time to end a fault that needs every remedy and finds every shelf bare, with no queue."""
+    mode = scenario.faults[fault]
+    repair_h = 0.0
+    for name, tries in _expected_tries(scenario, fault):
+        remedy = scenario.repair.remedies[name]
+        part = scenario.parts.get(part_of(scenario, name) or "")
+        lead_h = mean_of(part.lead_time_h) if part and part.stock is not None else 0.0
+        work_h = math.ceil(tries) * mean_of(remedy.time_h)
+        if remedy.technician and roster.hours_a_week:
+            work_h = roster.mean_elapsed_h(work_h)
+        repair_h += work_h + lead_h if tries else 0.0
+    found_h = _found_after_h(scenario, fault) if playbook_for(scenario, fault) else None
+    if (
+        mode.worsens_to
+        and mode.worsens_h is not None
+        and (found_h is None or mean_of(mode.worsens_h) < found_h)
+    ):
+        return mean_of(mode.worsens_h) + _lasts_h(scenario, roster, mode.worsens_to)
+    if found_h is None:
+        return mean_of(mode.clears_h or 0.0)
+    return found_h + repair_h + (mean_of(mode.relapse_h or 0.0) if any(mode.relapses.values()) else 0.0)
+
+
+def _found_after_h(scenario: Scenario, fault: str) -> float | None:
+    """The mean time until the quickest way to find it does. None if there is no way."""
+    detect_h = scenario.faults[fault].detect_h
+    times_h = [] if detect_h is None else [mean_of(detect_h)]
+    for test in scenario.diagnosis.tests.values():
+        if test.every_h and (chance := test.sensitivity.get(fault)):
+            times_h.append(test.every_h * (1 / chance - 0.5))
+    return min(times_h, default=None)
