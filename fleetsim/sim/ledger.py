@@ -8,7 +8,7 @@ from simpy import Environment
 
 from fleetsim.errors import SimulationError
 from fleetsim.models.durations import Durations
-from fleetsim.models.recovery import Recovery
+from fleetsim.models.recovery import recovery_from
 from fleetsim.models.step_mixture import StepMixture
 from fleetsim.scenario.schema import Scenario
 from fleetsim.sim.repair_books import Entry, RepairBooks
@@ -100,9 +100,9 @@ class Ledger:
         self.out_since_h: dict[int, float] = {}
         """Hosts out for repair now that left service in the measured time."""
         self.repair = RepairBooks(env)
-        self.recovery: Recovery | None = None
-        if incidents := [i for i in scenario.incidents.values() if i.at_h < scenario.run.days * 24]:
-            self.recovery = Recovery(min(i.at_h for i in incidents), max(i.at_h + i.for_h for i in incidents))
+        self.recovery = recovery_from(
+            i for i in scenario.incidents.values() if i.at_h < scenario.run.days * 24
+        )
         self._out_as_planned: set[int] = set()
         self._hosts_down, self._down_changed_h = 0, env.now
         self._idle = self._stranded = self._dead = 0

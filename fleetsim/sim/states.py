@@ -35,8 +35,7 @@ WAITING = frozenset({State.AWAITING_TECHNICIAN, State.AWAITING_PART, State.AWAIT
 
 LEGAL_MOVES: dict[State, frozenset[State]] = {
     **dict.fromkeys(_ANY - WAITING, _ANY),
-    # Burn-in follows a remedy, and a dead accelerator first stops its host.
-    **dict.fromkeys(SERVING, _ANY - {State.BURN_IN, State.PARTIAL}),
+    **dict.fromkeys(SERVING, _ANY - {State.BURN_IN}),
     State.RETIRED: frozenset({State.HEALTHY, State.LOGGED, State.AWAITING_TECHNICIAN, *PLANNED}),
     # A wait ends in what it waited for, unless a replayed outage covers it.
     State.AWAITING_TECHNICIAN: frozenset({State.HANDS_ON, State.FIRMWARE, State.LOGGED}),

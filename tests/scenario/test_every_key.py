@@ -1,6 +1,7 @@
 """Every key of the schema changes a result."""
 
 import functools
+import re
 
 import pytest
 from pydantic import BaseModel
@@ -32,6 +33,64 @@ BASE = {
         "other": {"hosts": 4, "compute_s": 3},
     },
     "power": {"host_w": 1},
+}
+SHOP = {
+    "run": {"days": 14},
+    "fleet": {"hosts": 32, "hosts_per_rack": 4, "lemon_share": 0.2},
+    "bom": {
+        "nodes": {"NAME": {"loses": {"nics": 1}}, "other": {"loses": {"accelerators": 1}}},
+        "frus": {"FRU": {"node": "NAME", "part": "NAME"}, "tray": {"part": "NAME"}},
+        "components": {"CHIP": {"fru": "FRU"}},
+    },
+    "faults": {
+        "NAME": {
+            "rate_per_1000_host_days": 60,
+            "unit": "CHIP",
+            "detect_h": 2,
+            "symptom": "smoke",
+            "fixed_by": {"NAME": 0.6},
+            "relapses": {"NAME": 0.5},
+            "relapse_h": 10,
+            "batch_chance": 0.2,
+        },
+        "worn": {
+            "life_days": {"dist": "weibull", "mean": 10, "shape": 2},
+            "unit": "CHIP",
+            "effect": "latent",
+            "detect_h": None,
+            "worsens_to": "NAME",
+            "worsens_h": 50,
+            "symptom": "smoke",
+        },
+        "hang": {"rate_per_1000_host_days": 60, "lemon_factor": 4, "fixed_by": {"by_hand": 1}},
+    },
+    "diagnosis": {
+        "checks": {"CHECK": {"every_h": 6, "sensitivity": {"worn": 0.5}, "false_alarm": 0.01}},
+        "screens": {"SCREEN": {"every_h": 100, "time_h": 2, "sensitivity": {"worn": 0.8}}},
+        "drain_above": 0.9,
+    },
+    "incidents": {"NAME": {"at_h": 30, "fault": "hang", "racks": [1], "for_h": 100, "rate_factor": 2}},
+    "regimes": {
+        "NAME": {"mean_days": 1, "rate_factor": 2},
+        "calm": {"mean_days": 1},
+        "lull": {"mean_days": 2, "rate_factor": 0},
+    },
+    "campaigns": {"NAME": {"at_h": 50, "remedy": "NAME"}},
+    "repair": {
+        "remedies": {
+            "NAME": {"time_h": 1},
+            "by_hand": {"time_h": 2, "technician": True},
+            "swap": {"time_h": 2, "technician": True, "fru": "FRU"},
+        },
+        "shifts": {"NAME": {"start": "08:00", "end": "20:00"}},
+        "holidays": [3],
+        "retirement": {"repairs": 4, "replacement_h": 20},
+    },
+    "parts": {"NAME": {"stock": 2, "lead_time_h": 40}, "plenty": {}},
+    "jobs": {
+        "NAME": {"hosts": 8, "gradient_gbyte": 50, "restart_min": 5},
+        "small": {"accelerators": 2, "count": 8},
+    },
 }
 TORUS, LOG = "network.kind=torus", "replay.file=dates.csv replay.date_order=day_first"
 
@@ -90,6 +149,77 @@ CHANGES = {
     "policy.degraded.name": "evict",
     **{f"power.{key}": "2" for key in ("busy_w", "waiting_w", "idle_w", "host_w", "network_w", "pue")},
 }
+# The same over SHOP. A name in capitals stands for NAME, since names that are used together must differ.
+SHOP_CHANGES = {
+    "fleet.hosts_per_rack": "8",
+    "fleet.age_days": "30",
+    "fleet.lemon_share": "0.6",
+    **{f"bom.{unit}.count": "2" for unit in ("nodes.NAME", "frus.FRU", "components.CHIP")},
+    **{
+        f"bom.{unit}.loses.{what}": "2"
+        for unit in ("nodes.NAME", "frus.FRU", "components.CHIP")
+        for what in ("accelerators", "nics")
+    },
+    "bom.frus.FRU.node": "other",
+    "bom.frus.FRU.part": "plenty",
+    "bom.components.CHIP.fru": ("tray", "repair.playbooks.smoke=[NAME]"),
+    "faults.NAME.life_days": "{dist:exponential,mean:30}",
+    "faults.NAME.unit": "other",
+    "faults.NAME.worsens_to": (
+        "hang",
+        "+faults.x={effect:latent} faults.NAME.worsens_to=x faults.NAME.worsens_h=1",
+    ),
+    "faults.NAME.worsens_h": ("1", "faults.NAME.worsens_to=hang faults.NAME.worsens_h=9"),
+    "faults.NAME.relapses": "{NAME:1}",
+    "faults.NAME.relapse_h": "100",
+    "faults.NAME.wrong_host": "0.5",
+    "faults.NAME.prior": "0.9",
+    "faults.NAME.idle_factor": "0",
+    "faults.NAME.lemon_factor": "5",
+    **{f"faults.NAME.by_{unit}": str([2] * n) for unit, n in (("hour", 24), ("weekday", 7), ("month", 12))},
+    "faults.NAME.scope": ("rack", "faults.NAME.batch_chance=0"),
+    "faults.NAME.batch_chance": "0.9",
+    "faults.NAME.batch_hosts": "6",
+    "regimes.NAME.mean_days": "9",
+    "regimes.NAME.rate_factor": "{hang:9}",
+    "regimes.NAME.next": "{lull:1}",
+    "incidents.NAME.racks": "[2,3]",
+    "incidents.NAME.for_h": "10",
+    **{f"incidents.NAME.{what}_factor": "5" for what in ("rate", "false_alarm", "repair_time", "lead_time")},
+    "campaigns.NAME.at_h": "90",
+    "campaigns.NAME.remedy": "by_hand",
+    "campaigns.NAME.hosts_at_once": "4",
+    "campaigns.NAME.rate_factor": "0.1",
+    **{
+        f"diagnosis.{test}.{key}": value
+        for test in ("checks.CHECK", "screens.SCREEN")
+        for key, value in (
+            ("sensitivity", "{worn:0.1}"),
+            ("false_alarm", "0.2"),
+            ("every_h", "30"),
+            ("time_h", "4"),
+        )
+    },
+    "diagnosis.screens.SCREEN.hosts_at_once": "8",
+    **{f"diagnosis.screens.SCREEN.{key}": "true" for key in ("idle_only", "burn_in", "confirms")},
+    "diagnosis.test_above": "0.8",
+    "diagnosis.drain_above": "0.1",
+    "diagnosis.skip_below": "0.6",
+    "repair.remedies.NAME.fru": ("FRU", "campaigns=null"),
+    "repair.remedies.NAME.in_service": ("true", "campaigns=null"),
+    "repair.shifts.NAME.works_holidays": "true",
+    "repair.holidays": "[1,2]",
+    "repair.travel_h": "1",
+    "repair.priorities": "{smoke:1}",
+    "repair.memory_days": "5",
+    "repair.retirement.repairs": "2",
+    "repair.retirement.within_days": "1",
+    "repair.retirement.part_wait_h": "1",
+    "repair.retirement.replacement_h": "100",
+    "parts.NAME.reorder_point": "0",
+    "parts.NAME.batch": "5",
+    "policy.partial.name": ("at_k_dead", "bom.components.CHIP.loses.accelerators=1"),
+}
 # They label a result or choose its files and processes. The ring is the only collective.
 NOT_OF_THE_MODEL = {"format", "description", "run.workers", "run.events", "network.collective"}
 
@@ -105,17 +235,22 @@ def keys_of(model: type[BaseModel], prefix=""):
 
 
 def test_no_key_is_left_out():
-    assert set(keys_of(Scenario)) == set(CHANGES) | NOT_OF_THE_MODEL
+    assert (
+        set(keys_of(Scenario))
+        == {re.sub("[A-Z]+", "NAME", key) for key in CHANGES | SHOP_CHANGES} | NOT_OF_THE_MODEL
+    )
 
 
-@pytest.mark.parametrize("key", CHANGES)
+@pytest.mark.parametrize("key", CHANGES | SHOP_CHANGES)
 def test_the_key_changes_a_metric(key, tmp_path, monkeypatch):
-    def metrics(words):
-        data = functools.reduce(lambda data, word: Override.parse(word).apply(data), words.split(), BASE)
+    def metrics(context, *last):
+        words = [*context.split(), *last]
+        data = functools.reduce(lambda data, word: Override.parse(word).apply(data), words, base)
         return run(data).summary["metrics"]
 
     monkeypatch.chdir(tmp_path)
     (tmp_path / "numbers.csv").write_text("host,start,end\na,1,2\n")
     (tmp_path / "dates.csv").write_text("host,start,end\na,01/02/2024,02/02/2024\n")
-    value, context = CHANGES[key] if isinstance(CHANGES[key], tuple) else (CHANGES[key], "")
-    assert metrics(f"{context} {key}={value}") != metrics(context)
+    base, change = (BASE, CHANGES[key]) if key in CHANGES else (SHOP, SHOP_CHANGES[key])
+    value, context = change if isinstance(change, tuple) else (change, "")
+    assert metrics(context, f"{key}={value}") != metrics(context)

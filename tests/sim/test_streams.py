@@ -6,7 +6,8 @@ import os
 import pytest
 from scipy import stats
 
-from fleetsim.sim.hosts.arrivals import arrivals
+from fleetsim.models.steps import Steps
+from fleetsim.sim.hosts.arrivals import Swing, arrivals
 from fleetsim.sim.replicate import run_replicate
 from fleetsim.sim.streams import Streams, label, uniform
 from fleetsim.studies.inputs import Preparer
@@ -22,9 +23,8 @@ FLEET = {
 
 
 def faults(rate=1e-3, hosts=300, start_h=0, end_h=5000, mode="a", streams=None):
-    return set(
-        itertools.chain(*arrivals(streams or Streams(0, 0, "main"), mode, rate, hosts, start_h, end_h))
-    )
+    found = arrivals(streams or Streams(0, 0, "main"), (mode,), rate, Swing(Steps()), hosts, start_h, end_h)
+    return {arrival[:3] for arrival in found}
 
 
 @pytest.mark.parametrize(

@@ -99,7 +99,8 @@ class Capacity:
 
     def propose(self, allocation: Allocation, suspects: Sequence[int]) -> Move | None:
         """See `Placement.mend`. The proposal holds until anything else changes."""
-        return (self._shared if allocation.footprint.share else self._placement).mend(allocation, suspects)
+        placement = self._shared if allocation.footprint.share else self._placement
+        return placement.mend(allocation, [host for host in suspects if host not in allocation.lost])
 
     def carry_out(self, allocation: Allocation, move: Move) -> None:
         if isinstance(move, Site):

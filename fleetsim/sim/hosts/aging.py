@@ -63,8 +63,9 @@ class Aging:
 
     def _first_failures(self, scenario: Scenario) -> Generator[Event, None, None]:
         env, life, start_h = self._env, self._life, self._env.now
-        per_host, worn = units_in(self._mode.lineage), life.hazard_at(scenario.fleet.age_days * 24)
-        age_h = life.age_h_at(worn)
+        per_host, age_h = units_in(self._mode.lineage), scenario.fleet.age_days * 24
+        if (worn := life.hazard_at(age_h)) > 1:  # It may have been capped.
+            age_h = life.age_h_at(worn)
         reach = life.hazard_at(age_h + scenario.run.days * 24 - start_h)
         blocks = []
         for first in range(0, scenario.fleet.hosts, _HOSTS_A_BLOCK):

@@ -106,8 +106,9 @@ class FaultCourse:
 
     def _blame(self, fault: Fault, peer: int, key: int) -> None:
         mode = fault.mode
-        blamed = Fault(mode, peer, key, fault.place, Standing.BLAMED, fault.slowdown, fault.nics, known=True)
-        blamed.fatal = fault.fatal or mode.corrupts
+        blamed = Fault(mode, peer, key, fault.place, Standing.BLAMED, fault.slowdown, known=True)
+        blamed.nics, blamed.accelerators = fault.nics, fault.accelerators
+        blamed.fatal = (fault.fatal and not fault.accelerators) or mode.corrupts
         fault.blamed_on += (blamed,)
         self._ledger.repair.count("wrong_hosts_blamed")
         self._hosts.add(blamed)

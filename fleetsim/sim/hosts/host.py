@@ -59,10 +59,10 @@ class Host:
     def worst_state(self) -> State:
         if self.holds:
             return self.holds[max(self.holds)]
-        if not self.faults:
-            return State.HEALTHY
         if self.accelerators_dead:
             return State.PARTIAL
+        if not self.faults:
+            return State.HEALTHY
         if any(fault.mode.corrupts for fault in self.faults):
             return State.CORRUPTING
         if any(fault.mode.slowdown for fault in self.faults):
@@ -71,7 +71,7 @@ class Host:
 
     def assess(self, nics: float, accelerators: int) -> None:
         """Work out what its faults cost a host with so many of each, and whether they crash it."""
-        faults, nics_down, dead, crashed = self.faults, 0, 0, any(fault.fatal for fault in self.blamed)
+        faults, nics_down, dead, crashed = self.faults, 0, 0, False
         if len(faults) > 1:
             faults = sorted(faults, key=lambda fault: fault.mode.loss.depth or math.inf)
         for position, fault in enumerate(faults):
@@ -84,6 +84,11 @@ class Host:
                 fault.fatal |= fault.nics > 0 and nics_down >= nics
                 fault.fatal |= fault.accelerators > 0 and (dead >= accelerators or not fault.known)
             crashed |= fault.fatal
+        for blamed in self.blamed:  # Operators switch off what they take for dead.
+            if blamed.accelerators:
+                dead += blamed.accelerators
+                blamed.fatal = dead >= accelerators
+            crashed |= blamed.fatal
         self.accelerators_dead = min(dead, accelerators)
         if crashed:
             self.holds[Hold.CRASH] = State.UNDETECTED

@@ -34,7 +34,8 @@ class HealthChecks:
         self._checks = scenario.diagnosis.checks
         self._awaited: set[tuple[Fault, Probe]] = set()
         for probe in suspicions.checks:
-            env.process(self._false_alarms(probe))
+            if probe.false_alarm_hazard:
+                env.process(self._false_alarms(probe))
 
     def host_changed(self, host: Host) -> None:
         if host.faults and not host.known_to_be_out:
@@ -76,14 +77,18 @@ class HealthChecks:
     def _false_alarms(self, probe: Probe) -> Generator[Event, None, None]:
         """A run raises one if a Poisson point fell in the period that leads up to it."""
         env, every_h, scenario = self._env, self._checks[probe.test].every_h, self._scenario
+        # A storm acts on the runs that fall in it, and so on the periods that lead up to those.
+        edges_h = tuple(
+            (math.ceil((t - SAME_INSTANT_H) / every_h) - 1) * every_h for t in probe.storms.edges_h
+        )
         run, raised = None, set[int]()
         for time_h, number, key, _ in arrivals(
             self._streams,
             ("false alarms", probe.test, probe.symptom),
             probe.false_alarm_hazard / every_h,
-            Swing(probe.storms),
+            Swing(probe.storms._replace(edges_h=edges_h)),
             scenario.fleet.hosts,
-            env.now,
+            math.floor(env.now / every_h) * every_h,
             scenario.run.days * 24,
         ):
             if run != (due := math.ceil(time_h / every_h)):

@@ -31,7 +31,7 @@ class PartialHosts:
         return _NEEDS.get(ruling.choice) if ruling else None
 
     def host_changed(self, host: Host) -> None:
-        known = [fault for fault in host.faults if fault.known and fault.mode.loss.accelerators]
+        known = [fault for fault in host.known if fault.mode.loss.accelerators]
         if not known:
             self._rulings.pop(host.number, None)
             return
