@@ -44,7 +44,7 @@ incidents:
   sensor_bug:
     at_h: 78                                             # assumption: Thursday at 06:00
     for_h: 24                                            # assumption
-    false_alarm_factor: 400                              # assumption: about 110 false alarms
+    false_alarm_factor: {fan_speed: 400}                 # assumption: about 120 false alarms
   cooling_loss:
     at_h: 177                                            # assumption: the next Monday at 09:00
     fault: seized_fan                                    # assumption

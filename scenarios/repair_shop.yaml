@@ -126,8 +126,6 @@ repair:
   holidays: [0, 147, 185, 245, 332, 358]                 # assumption
   shifts:
     day: {technicians: 1, days: [mon, tue, wed, thu, fri], start: "08:00", end: "17:00"}  # assumption
-    night: {technicians: 0, days: [mon, tue, wed, thu, fri], start: "22:00", end: "06:00"}  # assumption
-    weekend: {technicians: 0, days: [sat, sun], start: "08:00", end: "17:00"}               # assumption
 
 parts:
   gpu_board:

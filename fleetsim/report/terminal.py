@@ -52,9 +52,8 @@ def sweep_screen(rows: Sequence[Row]) -> RenderableType:
     second = "useful_steps" if words.steps_differ(rows) else "availability"
     [second] = words.sweep_metrics(rows, ["finish_days"]) or [second]
     keys = words.varied_keys(rows)
-    others = ["recovery_h"] if words.sweep_metrics(rows, ["recovery_h"]) else []
-    others += [*words.repair_metrics(rows), "step_p99_s", "energy_mwh"]
-    metrics = words.sweep_metrics(rows, list(dict.fromkeys(["goodput", second, *others])))[:4]
+    others = [*words.repair_metrics(rows), "step_p99_s", "energy_mwh"]
+    metrics = words.sweep_metrics(rows, ["goodput", second, *others])[:4]
     table = _table(
         Column("#", justify="right", no_wrap=True, min_width=len(str(len(rows)))),
         *(Column(_plain(_folded(key)), overflow="fold") for key in keys),

@@ -157,8 +157,8 @@ def sweep_metrics(rows: Sequence[Row], names: Sequence[str]) -> list[str]:
 
 
 def repair_metrics(rows: Sequence[Row]) -> list[str]:
-    """If the sweep is over keys of the repair loop, those of its metrics that tell the points apart."""
-    if not any(key.startswith(_REPAIR_KEYS) for key in varied_keys(rows)):
+    """If the sweep is about the repair loop, those of its metrics that tell the points apart."""
+    if not (any(key.startswith(_REPAIR_KEYS) for key in varied_keys(rows)) or sweep_metrics(rows, ["recovery_h"])):
         return []
     done = [row["metrics"] for row in rows if row["metrics"]]
     return [name for name in _OF_REPAIR if len({metrics[name]["mean"] for metrics in done}) > 1]
