@@ -1,0 +1,47 @@
+"""A continuous-time Markov chain, and the sparse algebra that solving it needs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.sparse.linalg import splu
+
+Vector = NDArray[np.float64]
+_State = TypeVar("_State")
+
+MAX_FACTOR_ENTRIES = 3_000_000
+
+
+class TooLargeError(Exception):
+    """Solving the chain would take too long."""
+
+
+class PrecisionError(Exception):
+    """Floating point cannot vouch for the answer."""
+
+
+@dataclass(frozen=True)
+class Chain(Generic[_State]):
+    states: list[_State]
+    start: Vector
+    rates: sparse.csr_array
+    """From row to column, with nothing on the diagonal."""
+
+
+def generator(rates: sparse.csr_array) -> sparse.csr_array:
+    return sparse.csr_array(rates - sparse.diags_array(rates.sum(axis=1)))
+
+
+def solver(matrix: sparse.sparray) -> Callable[[Vector], Vector]:
+    """For a matrix whose diagonal dominates, as a generator's does, so that it needs no pivoting."""
+    try:
+        factors = splu(sparse.csc_array(matrix), "MMD_AT_PLUS_A", 0, relax=1, options={"SymmetricMode": True})
+    except RuntimeError:  # Singular, by rounding.
+        raise PrecisionError from None
+    if factors.nnz > MAX_FACTOR_ENTRIES:
+        raise TooLargeError
+    solve: Callable[[Vector], Vector] = factors.solve
+    return solve
