@@ -11,11 +11,21 @@ from fleetsim.policies.partial import PartialView
 from fleetsim.version import __version__
 
 if TYPE_CHECKING:
-    from fleetsim.api import Result, SweepResult, load_result, load_scenario, simulate, sweep
+    from fleetsim.api import (
+        ExactResult,
+        Result,
+        SweepResult,
+        exact,
+        load_result,
+        load_scenario,
+        simulate,
+        sweep,
+    )
     from fleetsim.scenario.schema import Scenario
 
 __all__ = [
     "DegradedView",
+    "ExactResult",
     "InputError",
     "PartialView",
     "Result",
@@ -24,6 +34,7 @@ __all__ = [
     "SlowHost",
     "SweepResult",
     "__version__",
+    "exact",
     "load_result",
     "load_scenario",
     "simulate",

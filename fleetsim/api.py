@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from fleetsim.errors import InputError
 from fleetsim.policies.registry import PolicyFactory
-from fleetsim.results import folder
+from fleetsim.results import exact_folder, folder
 from fleetsim.results.record import RunRecord
 from fleetsim.results.sweep_folder import Row, SweepFolder, columns_of
 from fleetsim.results.tables import to_frame
@@ -82,6 +82,34 @@ class SweepResult:
         return as_text(sweep_screen(self.points))
 
 
+class ExactResult:
+    """The result of `exact`."""
+
+    def __init__(self, record: exact_folder.ExactRecord) -> None:
+        self._record = record
+        self.summary = record.summary
+        """The contents of `exact.json`."""
+
+    @cached_property
+    def transient(self) -> "pd.DataFrame":
+        """A row an instant of the measured days."""
+        return to_frame(self.summary["transient"])
+
+    def save(self, dir: PathLike) -> Path:
+        """Write the folder, report included. One that holds anything else is refused."""
+        from fleetsim.report.exact_page import exact_page
+
+        path = Path(dir).expanduser()
+        exact_folder.save(self._record, path, exact_page(self._record))
+        return path
+
+    def __repr__(self) -> str:
+        from fleetsim.report.exact_screen import exact_screen
+        from fleetsim.report.terminal import as_text
+
+        return as_text(exact_screen(self._record))
+
+
 def load_scenario(name_or_path: PathLike, overrides: Iterable[str] = ()) -> Scenario:
     """A shipped scenario or a file, changed by `key=value` strings as on the command line."""
     texts = [overrides] if isinstance(overrides, str) else overrides
@@ -129,6 +157,14 @@ def sweep(
     rows = sweeps.rows_in(sweep_folder, points)
     sweep_folder.close(rows, sweep_page(rows))
     return SweepResult(rows)
+
+
+def exact(scenario: Scenario) -> ExactResult:
+    """Solve the scenario's Markov chain. Where it has none, the `InputError` names the key."""
+    from fleetsim.studies.exact.keys import checked_scope
+    from fleetsim.studies.exact.solve import solve
+
+    return ExactResult(solve(checked_scope(build_scenario(_data_of(scenario)))))
 
 
 def load_result(dir: PathLike) -> Result:

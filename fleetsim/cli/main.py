@@ -10,12 +10,13 @@ from typing import NoReturn
 from fleetsim.errors import InputError, SimulationError, suggest
 from fleetsim.version import __version__
 
-_VERBS = ("scenarios",)
+_VERBS = ("exact", "scenarios")
 
 _USAGE = """\
 fleetsim scenario=NAME|FILE [key=value ...] [out=DIR] [--json]
        fleetsim -m scenario=a,b key=1,2 ... [out=DIR] [--json]
        fleetsim -m experiment=NAME [key=value ...] [out=DIR] [--json]
+       fleetsim exact scenario=NAME|FILE [key=value ...] [out=DIR] [--json]
        fleetsim scenarios [NAME] [--json]"""
 
 _EPILOG = """\
@@ -25,6 +26,7 @@ examples:
   fleetsim scenario=tpu_pod +parts.fan.stock=4    a new name needs +
   fleetsim -m scenario=tpu_pod policy.degraded=keep,evict
                                                   sweep; the same out=DIR resumes
+  fleetsim exact scenario=mine.yaml               solve its Markov chain, with no simulation
   fleetsim scenarios                              list what is shipped
   fleetsim scenarios tpu_pod > mine.yaml          start a scenario of your own
 
@@ -71,6 +73,12 @@ def _dispatch(argv: Sequence[str]) -> int:
         from fleetsim.cli.scenarios import scenarios
 
         return scenarios(args.words[1:], as_json=args.json)
+    if first == "exact":
+        if args.multirun:
+            parser.error("exact solves one scenario, and takes no -m")
+        from fleetsim.cli.exact import exact
+
+        return exact(args.words[1:], as_json=args.json)
     if "=" not in first and not first.startswith("~"):
         raise InputError(
             f"'{first}' is not a command. {suggest(first, _VERBS)} To run a scenario, write scenario={first}."

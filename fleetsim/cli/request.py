@@ -8,6 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fleetsim.errors import InputError
+from fleetsim.scenario.loading import build_scenario, read_scenario
+from fleetsim.scenario.overrides import Override
+from fleetsim.scenario.schema import Scenario
 
 
 @dataclass
@@ -17,6 +20,18 @@ class Request:
     out: str | None = None
     overrides: list[str] = field(default_factory=list)
     hydra: list[str] = field(default_factory=list)
+
+    def one_scenario(self, for_sweeps: str) -> tuple[str, Scenario]:
+        """Its short name, and itself with the overrides. `for_sweeps` says what to do about a sweep's key."""
+        if self.experiment or self.hydra:
+            key = "experiment" if self.experiment else self.hydra[0].partition("=")[0]
+            raise InputError(f"{key}: belongs to a sweep. {for_sweeps}")
+        if self.scenario is None:
+            raise InputError(
+                "scenario: is required, as in scenario=tpu_pod. `fleetsim scenarios` lists them."
+            )
+        scenario = build_scenario(read_scenario(self.scenario), map(Override.parse, self.overrides))
+        return Path(self.scenario).stem, scenario
 
     def out_path(self, stem: str) -> Path:
         """The folder asked for, or a new name that no other run will pick."""

@@ -7,21 +7,13 @@ from contextlib import redirect_stdout
 from pathlib import Path
 
 from fleetsim.cli.request import parse_request
-from fleetsim.errors import InputError
-from fleetsim.scenario.loading import build_scenario, read_scenario
-from fleetsim.scenario.overrides import Override
 from fleetsim.scenario.schema import Scenario
 
 
 def run(words: Sequence[str], *, as_json: bool) -> int:
     request = parse_request(words)
-    if request.experiment or request.hydra:
-        key = "experiment" if request.experiment else request.hydra[0].partition("=")[0]
-        raise InputError(f"{key}: belongs to a sweep. Add -m.")
-    if request.scenario is None:
-        raise InputError("scenario: is required, as in scenario=tpu_pod. `fleetsim scenarios` lists them.")
-    scenario = build_scenario(read_scenario(request.scenario), map(Override.parse, request.overrides))
-    _simulate(scenario, request.out_path(Path(request.scenario).stem), as_json=as_json)
+    name, scenario = request.one_scenario(for_sweeps="Add -m.")
+    _simulate(scenario, request.out_path(name), as_json=as_json)
     return 0
 
 
