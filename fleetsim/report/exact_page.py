@@ -1,7 +1,7 @@
 """The result of `exact` as one HTML page."""
 
-from fleetsim.report import colors, exact_words
-from fleetsim.report.pages import _render
+from fleetsim.report import colors, exact_words, words
+from fleetsim.report.pages import render
 from fleetsim.report.plots import new_figure
 from fleetsim.results.exact_folder import ExactRecord
 
@@ -23,10 +23,10 @@ def exact_page(record: ExactRecord) -> str:
         mode="lines",
         line={"color": colors.OTHER, "dash": "dash"},
     )
-    return _render(
+    return render(
         "exact.html",
         {"transient": figure.update_layout(yaxis_tickformat=".3%")},
-        title=exact_words.title(record) or "An exact solution",
+        title=words.title(record.scenario) or "An exact solution",
         warnings=record.summary["warnings"],
         scope=exact_words.scope(record),
         metrics=exact_words.metrics(record),

@@ -10,10 +10,6 @@ _METRICS = {
 }
 
 
-def title(record: ExactRecord) -> str:
-    return record.scenario.description.strip().partition("\n")[0]
-
-
 def scope(record: ExactRecord) -> str:
     hosts, days = words.counted(record.scenario.fleet.hosts, "host"), record.scenario.run.days
     chain = "one host's chain" if record.hosts == 1 else "the whole fleet's chain"

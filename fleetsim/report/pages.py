@@ -50,10 +50,10 @@ def run_page(record: RunRecord) -> str:
         "energy": charts.energy(record),
         "daily_energy": charts.daily(record, "energy_mwh"),
     }
-    return _render(
+    return render(
         "run.html",
         figures,
-        title=words.title(record) or "A fleetsim run",
+        title=words.title(record.scenario) or "A fleetsim run",
         warnings=summary["warnings"],
         record=record,
         summary=summary,
@@ -70,7 +70,7 @@ def run_page(record: RunRecord) -> str:
 def sweep_page(rows: Sequence[Row]) -> str:
     metrics = words.sweep_metrics(rows, [*_OF_SWEEPS, *words.repair_metrics(rows)])
     keys = words.varied_keys(rows)
-    return _render(
+    return render(
         "sweep.html",
         {name: charts.sweep_metric(rows, name) for name in metrics},
         title=f"A sweep over {', '.join(keys)}",
@@ -87,7 +87,7 @@ def _size(scenario: Scenario, job: str) -> str:
     return hosts if copies == 1 else f"{copies} x {hosts}"
 
 
-def _render(template: str, figures: dict[str, go.Figure | None], **context: Any) -> str:
+def render(template: str, figures: dict[str, go.Figure | None], **context: Any) -> str:
     templates = Environment(
         loader=PackageLoader("fleetsim.report"),
         autoescape=True,

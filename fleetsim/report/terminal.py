@@ -35,15 +35,15 @@ _MOST_SWEEP_WARNINGS = 6
 
 
 def run_screen(record: RunRecord) -> RenderableType:
-    title = words.title(record)
+    title = words.title(record.scenario)
     return Group(
-        *([_plain(title, "bold")] if title else []),
+        *([plain_text(title, "bold")] if title else []),
         Text(words.scope(record)),
         Text(),
         _metrics(record),
         Text(),
         _budgets(record),
-        *_warnings(record.summary["warnings"]),
+        *warning_lines(record.summary["warnings"]),
     )
 
 
@@ -54,20 +54,22 @@ def sweep_screen(rows: Sequence[Row]) -> RenderableType:
     keys = words.varied_keys(rows)
     others = [*words.repair_metrics(rows), "step_p99_s", "energy_mwh"]
     metrics = words.sweep_metrics(rows, ["goodput", second, *others])[:4]
-    table = _table(
+    table = new_table(
         Column("#", justify="right", no_wrap=True, min_width=len(str(len(rows)))),
-        *(Column(_plain(_folded(key)), overflow="fold") for key in keys),
+        *(Column(plain_text(_folded(key)), overflow="fold") for key in keys),
         *(Column(_sweep_header(name), justify="right", overflow="fold") for name in metrics),
     )
     for number, row in enumerate(rows, start=1):
-        settings = [_plain(words.setting(row["overrides"][key])) for key in keys]
+        settings = [plain_text(words.setting(row["overrides"][key])) for key in keys]
         table.add_row(str(number), *settings, *(_with_margin(row, name) for name in metrics))
     warnings = words.sweep_warnings(rows)
     if len(warnings) > _MOST_SWEEP_WARNINGS:
         warnings[_MOST_SWEEP_WARNINGS:] = [f"{len(warnings) - _MOST_SWEEP_WARNINGS} more are in the report."]
     note = Text("Means over replicates, +- the 95% margin.", "dim")
-    failures = [_plain(f"Point {n} failed: {r['error']}", "red") for n, r in enumerate(rows, 1) if r["error"]]
-    return Group(table, note, *_warnings(warnings), *failures)
+    failures = [
+        plain_text(f"Point {n} failed: {r['error']}", "red") for n, r in enumerate(rows, 1) if r["error"]
+    ]
+    return Group(table, note, *warning_lines(warnings), *failures)
 
 
 def as_text(screen: RenderableType) -> str:
@@ -76,22 +78,24 @@ def as_text(screen: RenderableType) -> str:
     return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
 
 
-def _plain(text: str, style: str = "") -> Text:
+def plain_text(text: str, style: str = "") -> Text:
     return Text(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text), style)
 
 
-def _table(*columns: Column) -> Table:
+def new_table(*columns: Column) -> Table:
     return Table(*columns, box=None, pad_edge=False, header_style="bold")
 
 
-def _warnings(warnings: Sequence[str]) -> list[Text]:
-    return [Text(), *(_plain(f"Warning: {warning}", "yellow") for warning in warnings)] if warnings else []
+def warning_lines(warnings: Sequence[str]) -> list[Text]:
+    return (
+        [Text(), *(plain_text(f"Warning: {warning}", "yellow") for warning in warnings)] if warnings else []
+    )
 
 
 def _metrics(record: RunRecord) -> Table:
     several = record.scenario.run.replicates > 1
     ranges = {"95% interval": words.interval, "spread, P5 to P95": words.spread} if several else {}
-    table = _table(Column(""), Column("mean", justify="right"), *map(Column, ranges))
+    table = new_table(Column(""), Column("mean", justify="right"), *map(Column, ranges))
     metrics = record.summary["metrics"]
     for name in filter(metrics.__contains__, _ON_SCREEN):
         entry, (label, unit, _) = metrics[name], words.METRICS[name]
@@ -106,13 +110,13 @@ def _metrics(record: RunRecord) -> Table:
             label = f"{label} ({headline_job(record.scenario)})"
         mean = Text(words.amount(entry["mean"], unit), "bold")
         table.add_row(
-            _plain(label), mean, *(Text(text_of(entry, unit), "dim") for text_of in ranges.values())
+            plain_text(label), mean, *(Text(text_of(entry, unit), "dim") for text_of in ranges.values())
         )
     return table
 
 
 def _budgets(record: RunRecord) -> Table:
-    table = _table(
+    table = new_table(
         Column("Where the time went", no_wrap=True),
         Column("jobs' time", justify="right"),
         Column("all time", justify="right"),

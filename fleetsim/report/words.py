@@ -8,6 +8,7 @@ from fleetsim.results.intervals import Entry
 from fleetsim.results.record import RunRecord
 from fleetsim.results.sweep_folder import Row
 from fleetsim.results.tables import cell
+from fleetsim.scenario.schema import Scenario
 
 UNDEFINED = "n/a"
 _REPAIR_KEYS = ("repair.", "parts.", "diagnosis.", "incidents.", "campaigns.", "policy.partial")
@@ -122,8 +123,8 @@ def _range(low: float | None, high: float | None, unit: str) -> str:
     return f"{number if end.endswith(f' {its_unit}') else start} to {end}"
 
 
-def title(record: RunRecord) -> str:
-    return record.scenario.description.strip().partition("\n")[0]
+def title(scenario: Scenario) -> str:
+    return scenario.description.strip().partition("\n")[0]
 
 
 def counted(count: float, noun: str) -> str:
@@ -158,7 +159,9 @@ def sweep_metrics(rows: Sequence[Row], names: Sequence[str]) -> list[str]:
 
 def repair_metrics(rows: Sequence[Row]) -> list[str]:
     """If the sweep is about the repair loop, those of its metrics that tell the points apart."""
-    if not (any(key.startswith(_REPAIR_KEYS) for key in varied_keys(rows)) or sweep_metrics(rows, ["recovery_h"])):
+    if not (
+        any(key.startswith(_REPAIR_KEYS) for key in varied_keys(rows)) or sweep_metrics(rows, ["recovery_h"])
+    ):
         return []
     done = [row["metrics"] for row in rows if row["metrics"]]
     return [name for name in _OF_REPAIR if len({metrics[name]["mean"] for metrics in done}) > 1]

@@ -188,3 +188,49 @@ def test_every_shipped_value_is_sourced_or_an_assumption(name):
         key, _, value = setting.strip().partition(":")
         if value.strip() and key not in ("format", "extends", "description"):
             assert "assumption" in comment or "[" in comment, line
+
+
+@pytest.mark.parametrize(
+    ("override", "message"),
+    [
+        ("bom.components.gpu.fru=board", "bom.components.gpu.fru: there is no 'board' in bom.frus"),
+        ("+bom.nodes.gpu={}", "bom.components.gpu: bom.nodes has this name too"),
+        ("bom.components.gpu.count=9", "bom.components.gpu.loses.accelerators: 9 such units"),
+        ("bom.nodes.compute.count=4096", "bom.frus.riser_cable.count:"),
+        ("faults.dead_gpu.unit=gpus", "faults.dead_gpu.unit: there is no 'gpus'"),
+        ("faults.worn_hbm.life_days=9", "faults.worn_hbm.life_days: should be a weibull"),
+        ("faults.worn_hbm.life_days.mean=1e-5", "faults.worn_hbm.life_days: a replicate could hold"),
+        ("faults.worn_hbm.worsens_h=null", "faults.worn_hbm.worsens_h: is required"),
+        ("faults.hbm_failure={worsens_to: worn_hbm, worsens_h: 1}", "faults.worn_hbm.worsens_to: .* circle"),
+        ("faults.host_hang.relapse_h=0", "faults.host_hang.relapse_h: is required"),
+        ("faults.host_hang={wrong_host: 1, detect_h: 0}", "faults.host_hang.detect_h: takes no time"),
+        ("faults.host_hang={scope: rack, batch_chance: 0.1}", "faults.host_hang.batch_chance:"),
+        ("faults.host_hang.by_hour=[1, 2]", "faults.host_hang.by_hour: should hold 24"),
+        ("faults.silent_corruption.unit=null", "faults.silent_corruption.fixed_by: nothing fixes"),
+        ("diagnosis.screens.deep.sensitivity.rust=1", "diagnosis.screens.deep.sensitivity.rust: there is no"),
+        ("diagnosis.screens.deep.time_h=0", "diagnosis.screens.deep.time_h: should be a second"),
+        ("diagnosis.screens.deep.every_h=1e-4", "diagnosis.screens.deep.every_h: a replicate could hold"),
+        ("diagnosis.test_above=0.9", "diagnosis.test_above: should be at most"),
+        (
+            "repair.playbooks.host_hang=[reboot, stress]",
+            "repair.playbooks.host_hang: should end with a remedy",
+        ),
+        ("repair.remedies.swap_board.part=cable", "repair.remedies.swap_board.part:"),
+        ("repair.remedies.reseat.in_service=true", "repair.remedies.reseat.in_service:"),
+        ("repair.priorities.fire=1", "repair.priorities.fire: there is no 'fire'"),
+        ("parts.cable.reorder_point=21", "parts.cable.reorder_point: should be at most"),
+        ("+campaigns.c={at_h: 0, remedy: swap_board}", "campaigns.c.remedy:"),
+        ("+incidents.i={at_h: 0}", "incidents.i.fault: is required"),
+        ("+incidents.i={at_h: 0, fault: dead_gpu}", "incidents.i.hosts: is required"),
+        ("+incidents.i={at_h: 0, fault: dead_gpu, racks: [32]}", "incidents.i.racks: there is no rack 32"),
+        ("+incidents.i={at_h: 0, fault: dead_gpu, hosts: [0], rate_factor: 2}", "incidents.i.for_h:"),
+        (
+            "+incidents.i={at_h: 0, for_h: 1, rate_factor: {dead_gpu: -1}}",
+            "incidents.i.rate_factor.dead_gpu: should",
+        ),
+        ("+regimes={a: {mean_days: 1}, b: {mean_days: 1, next: {a: 0}}}", "regimes.b.next: nothing leads"),
+    ],
+)
+def test_a_bad_repair_loop_names_its_key(override, message):
+    with pytest.raises(InputError, match=f"^({message})"):
+        load_scenario("repair_shop", [override])

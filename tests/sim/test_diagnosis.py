@@ -1,8 +1,11 @@
 """Health checks, screens and beliefs, by hand and against a reference that runs every check."""
 
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 
+from fleetsim.sim.clock import Clock
 from tests.by_hand import (
     AUTOMATED,
     MANY,
@@ -371,3 +374,12 @@ def test_a_good_part_does_not_go_back_on_the_shelf():
         incidents=at((1, "cable", 0), (10, "board", 0)),
     )
     assert host_hours(result)["fru_swap.awaiting_part"] == (2 + 15) - 11
+
+
+def test_health_checks_on_healthy_hosts_add_no_event():
+    def events(**diagnosis):
+        with patch.object(Clock, "schedule", autospec=True, side_effect=Clock.schedule) as schedule:
+            run(fleet={"hosts": 131_072}, faults={"x": {"clears_h": 1}}, diagnosis=diagnosis)
+        return schedule.call_count
+
+    assert events(checks={"health": {"every_h": 5 / 60, "sensitivity": {"x": 1}}}) == events() > 0

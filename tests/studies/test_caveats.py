@@ -14,6 +14,19 @@ SOUND = {
 }
 
 
+def screen(**keys):
+    return {"diagnosis": {"screens": {"s": {"time_h": 1, "sensitivity": {"dead": 1}, **keys}}}}
+
+
+@pytest.mark.parametrize(("mean_days", "stays_apart"), [(1000, True), (0.2, False)])
+def test_slow_regimes_keep_replicates_apart_and_quick_ones_do_not(mean_days, stays_apart):
+    regimes = {"calm": {"mean_days": mean_days}, "stormy": {"mean_days": mean_days, "rate_factor": 5}}
+    result = run(
+        SOUND, run={"days": 20, "replicates": 12}, regimes=regimes, jobs=None, parts={"fan": {"stock": None}}
+    )
+    assert any("does not settle" in warning for warning in result.summary["warnings"]) == stays_apart
+
+
 def test_a_sound_scenario_has_none():
     assert run(SOUND).summary["warnings"] == []
 
@@ -39,6 +52,33 @@ def test_a_sound_scenario_has_none():
         ({"parts": {"fans": {"stock": 9}}}, "Nothing uses parts.fans"),
         ({"repair": {"remedies": {"swop": {"time_h": 1}}}}, "Nothing uses repair.remedies.swop"),
         ({"network": {"link_gbyte_s": 90}}, "link_gbyte_s does nothing"),
+        ({"faults": {"dead": {"effect": "corrupt"}}}, "noticed at once"),
+        ({"faults": {"dead": {"effect": "latent", "detect_h": None}}}, "hosts with it pile up"),
+        ({"faults": {"dead": {"scope": "rack"}}}, "scope does nothing"),
+        ({"faults": {"dead": {"lemon_factor": 5}}}, "lemon_factor does nothing"),
+        ({"faults": {"dead": {"batch_hosts": 5}}}, "batch_hosts does nothing"),
+        (
+            {"faults": {"old": {"life_days": exponential(9), "idle_factor": 0, "clears_h": 1}}},
+            "nothing to life_days",
+        ),
+        ({"faults": {"x": {"clears_h": 1, "relapses": {"swap": 1}, "relapse_h": 1}}}, "swap does nothing"),
+        ({"fleet": {"lemon_share": 0.1}}, "lemon_share does nothing"),
+        ({"fleet": {"age_days": 9}}, "age_days does nothing"),
+        (screen(), "never runs"),
+        (screen(confirms=True), "confirms does nothing"),
+        (screen() | {"repair": {"playbooks": {"dead": ["s", "swap"]}}}, "spares no remedy"),
+        ({"parts": {"fan": {"stock": None, "batch": 5}}}, "never ordered"),
+        ({"policy": {"partial": "when_idle"}}, "policy.partial does nothing"),
+        (
+            {"policy": {"partial": "at_k_dead"}, "faults": {"dead": {"effect": "accelerator_down"}}},
+            "none can use a partial one",
+        ),
+        ({"incidents": {"i": {"at_h": 1, "for_h": 1}}}, "all its factors are 1"),
+        ({"incidents": at((1439, "dead", 0))}, "had not recovered"),
+        (
+            {"campaigns": {"c": {"at_h": 1430, "remedy": "r"}}, "repair": {"remedies": {"r": {"time_h": 4}}}},
+            "198 hosts still to do",
+        ),
         ({"jobs": {"j": {"count": 3}}}, "1 began by waiting"),
         ({"jobs": {"j": {"checkpoint_write_s": 5}}}, "checkpoint_write_s does nothing"),
         ({"incidents": at((9999, "dead", 0))}, "after the end"),

@@ -104,8 +104,8 @@ def levels_of_their_own(scenario: Scenario, tally: Tally) -> Iterator[str]:
             and fdtrc(replicates - 1, 3 * (replicates - 1), between / max(within, 1e-30)) < 1e-3
         ):
             yield (
-                f"One fleet's {metric} does not settle to the mean within this run: {lasting:.0%} of its "
-                f"variance between quarters comes from replicates that stay apart. Plan on the spread."
+                f"One fleet's {metric} does not settle to the mean within this run: replicates keep to "
+                f"levels of their own. Plan on the spread."
             )
             return
 

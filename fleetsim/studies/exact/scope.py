@@ -7,7 +7,7 @@ from fleetsim.errors import InputError
 from fleetsim.models.phases import Phase, first_phases
 from fleetsim.models.roster import WEEK_H, Roster
 from fleetsim.scenario.draws import Draw, mean_of
-from fleetsim.scenario.effects import always_crashes, course_of
+from fleetsim.scenario.effects import always_crashes, course_of, random_faults
 from fleetsim.scenario.factors import factor_for
 from fleetsim.scenario.playbooks import part_of, playbook_for
 from fleetsim.scenario.schema import Scenario
@@ -18,9 +18,7 @@ MAX_STAGES = 1000
 class Scope:
     def __init__(self, scenario: Scenario) -> None:
         self.scenario = scenario
-        self.sources = [
-            name for name, mode in scenario.faults.items() if mode.rate_per_host_h or mode.life_days
-        ]
+        self.sources = random_faults(scenario)
         """The faults that strike by themselves."""
         self.faults = list(dict.fromkeys(f for source in self.sources for f in self.course(source)))
         self.playbooks = {fault: playbook_for(scenario, fault) for fault in self.faults}
