@@ -21,6 +21,7 @@ def blocks(page):
     return re.findall(r"^```(\w+)\n(.*?)^```", PAGES[page].read_text("utf-8"), flags=re.S | re.M)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", [page for page in PAGES if {"sh", "python"} & dict(blocks(page)).keys()])
 def test_examples_run(page, tmp_path, monkeypatch):
     load = fleetsim.load_scenario

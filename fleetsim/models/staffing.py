@@ -2,19 +2,21 @@
 
 import math
 from bisect import bisect_right
+from functools import lru_cache
 
 from fleetsim.models.roster import ROUNDING_H, Roster
 from fleetsim.models.weekly import WeeklyHours
 from fleetsim.scenario.repair import YEAR_DAYS, Repair, Shift
 
 _UNLIMITED = Shift(technicians=10**9)
+_roster = lru_cache(maxsize=16)(Roster)  # Every replicate needs the same ones.
 
 
 class Staffing:
     def __init__(self, repair: Repair) -> None:
         shifts = repair.shifts.values()
-        self._working_day = Roster(shifts or [_UNLIMITED])
-        self._holiday = Roster(shift for shift in shifts if shift.works_holidays)
+        self._working_day = _roster(tuple(shifts) or (_UNLIMITED,))
+        self._holiday = _roster(tuple(shift for shift in shifts if shift.works_holidays))
         self._holidays = set(repair.holidays)
         midnights = {day + end for day in self._holidays for end in (0, 1)}
         self._midnights = sorted(midnights | {day + YEAR_DAYS for day in midnights})

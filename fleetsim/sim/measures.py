@@ -10,11 +10,12 @@ from fleetsim.models.energy import JOULES_A_MWH, energy_j
 from fleetsim.scenario.schema import Scenario, headline_job
 from fleetsim.sim.ledger import Day, JobAccount, Ledger
 from fleetsim.sim.repair_measures import repair_day, repair_tables
-from fleetsim.sim.states import SERVING, WAITING
+from fleetsim.sim.states import SERVING, WAITING, State
 
 Figures = dict[tuple[str, ...], float]
 """By path in the result, such as ("metrics", "goodput")."""
 
+_STATES = [state.value for state in State]
 _STEP_PERCENTILES = {"step_p50_s": 0.5, "step_p99_s": 0.99, "step_p999_s": 0.999}
 _TAIL_LEVELS = (0.01, 0.1, 0.25, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 0.998, 0.999, 0.9995, 0.9999)
 _OF_HEADLINE_JOB = ("useful_steps", "finish_days", "step_mean_s", *_STEP_PERCENTILES, "energy_per_step_j")
@@ -89,7 +90,7 @@ def daily_of(scenario: Scenario, ledger: Ledger) -> dict[str, list[float]]:
 
 def _shares_over(ledger: Ledger, days: list[Day]) -> dict[str, dict[str, float]]:
     return {
-        "host_states": _shares({state.value: hours for state, hours in day.host_h.items()} for day in days),
+        "host_states": _shares(dict(zip(_STATES, day.host_h.values(), strict=True)) for day in days),
         "time_budget": _shares(map(ledger.time_budget, days)),
         "goodput_budget": _shares(day.jobs.budget() for day in days),
     }
@@ -107,14 +108,14 @@ def _backlog(scenario: Scenario, tables: dict[str, dict[str, float]]) -> float:
 
 def _quarters(ledger: Ledger) -> dict[str, dict[str, float]]:
     """Two figures in each quarter of the run, which show whether a replicate keeps to a level of its own."""
-    days = len(ledger.days) // 4
-    quarters = [_shares_over(ledger, ledger.days[n * days : (n + 1) * days]) for n in range(4) if days]
-    return {
-        "availability_by_quarter": {str(n): 1 - _share_down(tables) for n, tables in enumerate(quarters)},
-        "goodput_by_quarter": {
-            str(n): tables["goodput_budget"]["useful"] for n, tables in enumerate(quarters)
-        },
-    }
+    tables: dict[str, dict[str, float]] = {"availability_by_quarter": {}, "goodput_by_quarter": {}}
+    length = len(ledger.days) // 4
+    for number in range(4 if length else 0):
+        days = ledger.days[number * length : (number + 1) * length]
+        serving_h = sum(day.host_h[state] for day in days for state in sorted(SERVING))
+        tables["availability_by_quarter"][str(number)] = serving_h / sum(sum(d.host_h.values()) for d in days)
+        tables["goodput_by_quarter"][str(number)] = _shares(day.jobs.budget() for day in days)["useful"]
+    return tables
 
 
 def _job_metrics(scenario: Scenario, name: str, account: JobAccount) -> dict[str, float]:
@@ -159,8 +160,9 @@ def _energy_mwh(scenario: Scenario, day: Day) -> dict[str, float]:
 
 
 def _total(rows: Iterable[Mapping[str, float]]) -> dict[str, float]:
-    totals: dict[str, float] = {}
-    for row in rows:
+    rest = iter(rows)
+    totals = dict(next(rest, {}))
+    for row in rest:
         for name, amount in row.items():
             totals[name] = totals.get(name, 0.0) + amount
     return totals

@@ -92,6 +92,7 @@ EXERCISED = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", scenarios.RANDOM)
 def test_random_scenarios_agree(name):
     product, twin = run_both(scenarios.RANDOM[name], REPLICATES)
@@ -112,6 +113,7 @@ def test_a_host_found_slow_during_a_restart_is_evicted_at_once():
     assert disagreements(*run_both(scenarios.SLOW_DURING_RESTART, 1), scripted_tolerance) == {}
 
 
+@pytest.mark.slow
 def test_the_random_tolerance_catches_a_quarter_more_crashes():
     changed = scaled(scenarios.CRASHES, "faults.crash.rate_per_1000_host_days", 1.25)
     found = disagreements(*run_both(scenarios.CRASHES, REPLICATES, changed), random_tolerance)

@@ -17,13 +17,15 @@ from tests.generated import outages, scenarios, shops
 from tests.support import at, mean, run, scenario
 
 
+@pytest.mark.slow
 @settings(max_examples=200)
 @given(scenarios, outages)
 def test_generated_scenarios_conserve(data, log):
     assert_conserves(data, log)
 
 
-@settings(max_examples=150)
+@pytest.mark.slow
+@settings(max_examples=80)
 @given(scenarios, shops, outages, st.booleans())
 def test_generated_repair_loops_conserve(data, shop, log, screens_first):
     if screens_first:

@@ -250,6 +250,7 @@ def test_too_many_states(change, key, monkeypatch):
         Solved(change)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", range(20))
 def test_the_simulator_agrees(number):
     seed, family = divmod(number, len(FAMILIES))
@@ -263,5 +264,6 @@ def test_the_simulator_agrees(number):
             assert runs[name].max() < 1e-12, name
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_exact_value_as_often_as_they_claim():
     assert 0.90 <= coverage(seeds=200, replicates=3) <= 0.99

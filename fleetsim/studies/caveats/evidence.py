@@ -34,11 +34,11 @@ def hidden_figures(scenario: Scenario, tally: Tally) -> Iterator[str]:
                 f"The job '{job}' kept no step in {starved} of {len(steps)} replicates. "
                 f"Its figures for a step may leave those out."
             )
-    if where := hidden("metrics", "recovery_h"):
-        yield f"The fleet had not recovered from its incidents in {where}, so recovery_h has no mean."
     if where := hidden("metrics", "repair_p99_h"):
         also = " and repair_p50_h" if hidden("metrics", "repair_p50_h") else ""
         yield f"Repairs still open at the end hide repair_p99_h{also} in {where}."
+    if where := hidden("metrics", "recovery_h"):
+        yield f"The fleet had not recovered from its incidents in {where}, so recovery_h has no mean."
 
 
 def replay(setup: Setup) -> Iterator[str]:
