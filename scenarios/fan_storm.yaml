@@ -7,7 +7,7 @@ description: False alarms empty the stock of fans just before a large incident
 
 run:
   days: 35                                               # assumption
-  warmup_days: 49                                        # assumption: several deliveries
+  warmup_days: 49                                        # assumption: it leaves about 74 fans at time 0
   replicates: 20                                         # assumption
 
 fleet:

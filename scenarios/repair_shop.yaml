@@ -30,6 +30,8 @@ bom:
   components:
     gpu: {fru: gpu_board, count: 8, loses: {accelerators: 1}}                      # assumption
 
+# [L]'s rates stand here for a sound, busy host. Lemons, relapses and wear come on top, so this fleet fails
+# more often than [L]'s did.
 faults:
   # Three faults look like a missing GPU. Their rates add up to the 1.338 of [L]'s 148 faulty GPUs.
   dead_gpu:

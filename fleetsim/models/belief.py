@@ -42,6 +42,11 @@ class Belief(NamedTuple):
         """A remedy with these chances was tried, and the symptom is still there."""
         return self._given([*(1 - fixes.get(fault, 0.0) for fault in self.faults), 0.0], 1)
 
+    def after_remedy(self, fixes: Mapping[str, float]) -> "Belief":
+        """A remedy with these chances was applied for another reason."""
+        faults = {fault: chance * (1 - fixes.get(fault, 0.0)) for fault, chance in self.faults.items()}
+        return Belief(faults, max(self.sound, 1 - sum(faults.values())))
+
     def _given(self, likelihoods: list[float], runs: int) -> "Belief":
         """In logarithms, since thousands of runs may count at once. The impossible teaches nothing."""
         logs = [

@@ -40,7 +40,7 @@ METRICS = {
     "repair_p50_h": Metric("Repair time, P50", "h", "From leaving service to coming back"),
     "repair_p99_h": Metric("Repair time, P99", "h", "The slowest 1% take longer"),
     "recovery_h": Metric(
-        "Recovery time", "h", "From the first incident until nine tenths of its hosts are back"
+        "Recovery time", "h", "Until nine tenths of the hosts that an incident struck are back"
     ),
     "repair_backlog": Metric("Repair backlog", "", "Hosts that wait for a technician or a part, on average"),
     "technician_hours": Metric("Technician time", "h", "On duty"),

@@ -116,6 +116,8 @@ def _check_fault(scenario: Scenario, fault: str) -> None:
         raise InputError(f"{key}.relapse_h: is required with relapses, and should be a second or more.")
     if mode.scope == "rack" and mode.batch_chance:
         raise InputError(f"{key}.batch_chance: a fault takes a rack or a batch, not both.")
+    if mode.batch_chance and mode.batch_hosts > scenario.fleet.hosts:
+        raise InputError(f"{key}.batch_hosts: should be at most fleet.hosts ({scenario.fleet.hosts}).")
     if mode.wrong_host > 1 - _HOPELESS and mode.detect_h is not None and mean_of(mode.detect_h) < INSTANT_H:
         raise InputError(
             f"{key}.detect_h: takes no time, and wrong_host is {mode.wrong_host:g}, so hosts would be "

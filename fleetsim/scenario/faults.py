@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, field_validator
+from pydantic import AfterValidator, Field, field_validator
 
 from fleetsim.scenario.base import Name, NonNegative, Real, Section, Share
 from fleetsim.scenario.draws import Draw, Exponential, Lognormal, Weibull, mean_of
@@ -14,6 +14,15 @@ TimeUnit = Literal["seconds", "minutes", "hours", "days"]
 DateOrder = Literal["day_first", "month_first"]
 
 _HostFactor = Annotated[Real, Field(ge=0, le=1000)]
+
+
+def _holds(count: int) -> AfterValidator:
+    def check(factors: tuple[float, ...]) -> tuple[float, ...]:
+        if len(factors) != count:
+            raise ValueError(f"should hold {count} numbers, not {len(factors)}")
+        return factors
+
+    return AfterValidator(check)
 
 
 class FaultMode(Section):
@@ -34,9 +43,9 @@ class FaultMode(Section):
     prior: Annotated[Real, Field(ge=1e-12, le=0.999)] = 0.01
     idle_factor: _HostFactor = 1.0
     lemon_factor: _HostFactor = 1.0
-    by_hour: Annotated[tuple[Factor, ...], Field(min_length=24, max_length=24)] | None = None
-    by_weekday: Annotated[tuple[Factor, ...], Field(min_length=7, max_length=7)] | None = None
-    by_month: Annotated[tuple[Factor, ...], Field(min_length=12, max_length=12)] | None = None
+    by_hour: Annotated[tuple[Factor, ...], _holds(24)] | None = None
+    by_weekday: Annotated[tuple[Factor, ...], _holds(7)] | None = None
+    by_month: Annotated[tuple[Factor, ...], _holds(12)] | None = None
     scope: Literal["host", "rack"] = "host"
     batch_chance: Share = 0.0
     batch_hosts: Annotated[Real, Field(ge=2, le=1e6)] = 2.0

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from fleetsim.errors import InputError
 from fleetsim.scenario.changes import windows_of
 from fleetsim.scenario.draws import INSTANT_H, Lognormal, Weibull, mean_of
+from fleetsim.scenario.effects import course_of
 from fleetsim.scenario.factors import factor_for
+from fleetsim.scenario.playbooks import chances_along, part_of, playbook_for
 from fleetsim.scenario.schema import Scenario
 
 MAX_FAULTS_A_REPLICATE = 1e9
@@ -64,15 +66,10 @@ def _weighted_h(scenario: Scenario, field: str, name: str, hours: float) -> floa
 
 def _failures_of_a_unit(scenario: Scenario, fault: str, hours: float) -> float:
     """A worn unit that is mended, not replaced, fails ever faster. Only the time to mend it bounds that."""
-    mode, remedies = scenario.faults[fault], scenario.repair.remedies
+    mode = scenario.faults[fault]
     assert mode.life_days is not None
     lives = hours / 24 / mean_of(mode.life_days)
-    mends_h = [
-        mean_of(remedies[name].time_h)
-        for name, chance in mode.fixed_by.items()
-        if chance == 1 and not (remedies[name].part or remedies[name].fru)
-    ]
-    mends_h += [] if mode.clears_h is None else [mean_of(mode.clears_h)]
+    mends_h = [time_h for stage in course_of(scenario, fault) for time_h in _mends_h(scenario, fault, stage)]
     if not mends_h:
         return lives
     ages = lives + scenario.fleet.age_days / mean_of(mode.life_days)
@@ -82,3 +79,19 @@ def _failures_of_a_unit(scenario: Scenario, fault: str, hours: float) -> float:
     elif isinstance(life, Lognormal):
         unchecked = (max(0.0, math.log(ages)) / life.sigma) ** 2 / 2
     return max(lives, min(unchecked, hours / max(min(mends_h), INSTANT_H / 1000)))
+
+
+def _mends_h(scenario: Scenario, fault: str, stage: str) -> list[float]:
+    """The mean times of the ways to end a stage of the fault, if its unit may never be renewed by them."""
+    remedies, clears_h = scenario.repair.remedies, scenario.faults[stage].clears_h
+    frus = scenario.bom.frus.keys() & scenario.bom.lineage(scenario.faults[fault].unit)
+    clears = [] if clears_h is None else [mean_of(clears_h)]
+    times_h = []
+    for step, chance in zip(playbook_for(scenario, stage), chances_along(scenario, stage), strict=True):
+        if chance:
+            if remedies[step].fru in frus if frus else part_of(scenario, step):
+                return clears
+            times_h.append(mean_of(remedies[step].time_h))
+        if chance == 1:
+            break
+    return clears + times_h

@@ -1,5 +1,6 @@
 """The one file that wires a cluster together. It is handed its clock, so several can share one."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -62,6 +63,12 @@ class Cluster:
         """Raise SimulationError unless hosts, parts and time were conserved."""
         for check in self._checks:
             check()
+
+    @property
+    def recovery_h(self) -> float:
+        """From the incident that took longest."""
+        times_h = [recovery.took_h for recovery in self._physics.feed.recoveries]
+        return max((time_h for time_h in times_h if not math.isnan(time_h)), default=math.nan)
 
     def surprises(self) -> dict[str, float]:
         """Counts of what did not go as the scenario's author may expect."""

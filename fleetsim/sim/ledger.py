@@ -8,7 +8,6 @@ from simpy import Environment
 
 from fleetsim.errors import SimulationError
 from fleetsim.models.durations import Durations
-from fleetsim.models.recovery import recovery_from
 from fleetsim.models.step_mixture import StepMixture
 from fleetsim.scenario.schema import Scenario
 from fleetsim.sim.repair_books import Entry, RepairBooks
@@ -100,10 +99,9 @@ class Ledger:
         self.out_since_h: dict[int, float] = {}
         """Hosts out for repair now that left service in the measured time."""
         self.repair = RepairBooks(env)
-        self.recovery = recovery_from(
-            i for i in scenario.incidents.values() if i.at_h < scenario.run.days * 24
-        )
         self._out_as_planned: set[int] = set()
+        # Switching off a dead accelerator is no repair, but one that follows at once began with the fault.
+        self._fenced_off: dict[int, tuple[float, float]] = {}
         self._hosts_down, self._down_changed_h = 0, env.now
         self._idle = self._stranded = self._dead = 0
 
@@ -143,11 +141,16 @@ class Ledger:
         elif new in SERVING and old not in SERVING:
             self._set_hosts_down(self._hosts_down - 1)
             if host in self.out_since_h:
-                self.repairs_h.add(now_h - self.out_since_h.pop(host))
+                since_h = self.out_since_h.pop(host)
+                if old is State.UNDETECTED and new is State.PARTIAL:
+                    self._fenced_off[host] = since_h, now_h
+                else:
+                    self.repairs_h.add(now_h - since_h)
         if new not in PLANNED and host in self._out_as_planned:
             self._out_as_planned.remove(host)
             if self.measuring and new not in SERVING:
-                self.out_since_h[host] = now_h
+                since_h, back_h = self._fenced_off.pop(host, (now_h, now_h))
+                self.out_since_h[host] = since_h if back_h == now_h else now_h
         if self.measuring:
             self.moves[old, new] += 1
             if self._events:
@@ -183,5 +186,3 @@ class Ledger:
         if self.measuring:
             hours[self._hosts_down] = hours.get(self._hosts_down, 0.0) + now_h - self._down_changed_h
         self._hosts_down, self._down_changed_h = hosts, now_h
-        if self.recovery:
-            self.recovery.note(now_h, hosts)

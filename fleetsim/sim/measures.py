@@ -21,7 +21,7 @@ _TAIL_LEVELS = (0.01, 0.1, 0.25, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 0.
 _OF_HEADLINE_JOB = ("useful_steps", "finish_days", "step_mean_s", *_STEP_PERCENTILES, "energy_per_step_j")
 
 
-def figures_of(scenario: Scenario, ledger: Ledger) -> Figures:
+def figures_of(scenario: Scenario, ledger: Ledger, recovery_h: float) -> Figures:
     days, headline = ledger.days, headline_job(scenario)
     jobs = {name: _job_metrics(scenario, name, account) for name, account in ledger.accounts.items()}
     tables = _shares_over(ledger, days)
@@ -50,6 +50,7 @@ def figures_of(scenario: Scenario, ledger: Ledger) -> Figures:
         },
         "repair_p50_h": ledger.repairs_h.quantile(0.5, open_ages_h),
         "repair_p99_h": ledger.repairs_h.quantile(0.99, open_ages_h),
+        "recovery_h": recovery_h,
         "repair_backlog": _backlog(scenario, tables),
         **repair.pop("metrics"),
         **{name: jobs[headline][name] if headline else math.nan for name in _OF_HEADLINE_JOB},

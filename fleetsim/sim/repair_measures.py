@@ -29,7 +29,6 @@ def repair_tables(scenario: Scenario, ledger: Ledger) -> dict[str, dict[str, flo
         on_duty_h = sum(Staffing(scenario.repair).hours_on_duty(end_h))
         load = min(1.0, sum(busy_h) / on_duty_h) if on_duty_h else math.nan
     tables["metrics"] = {
-        "recovery_h": ledger.recovery.took_h if ledger.recovery else math.nan,
         "technician_hours": on_duty_h,
         "technician_utilization": load,
         **{name: sum(tables[name].values()) for name in ("parts_used", "good_parts_swapped")},

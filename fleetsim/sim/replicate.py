@@ -32,7 +32,8 @@ def run_replicate(setup: Setup, replicate: int, events: EventSink | None = None)
         cluster.close_day()
     cluster.check()
     surprises = {("surprises", name): count for name, count in cluster.surprises().items()}
-    return Outcome(figures_of(scenario, cluster.ledger) | surprises, daily_of(scenario, cluster.ledger))
+    figures = figures_of(scenario, cluster.ledger, cluster.recovery_h)
+    return Outcome(figures | surprises, daily_of(scenario, cluster.ledger))
 
 
 def _run_until(env: Environment, time_h: float) -> None:

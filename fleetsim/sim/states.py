@@ -36,9 +36,9 @@ WAITING = frozenset({State.AWAITING_TECHNICIAN, State.AWAITING_PART, State.AWAIT
 LEGAL_MOVES: dict[State, frozenset[State]] = {
     **dict.fromkeys(_ANY - WAITING, _ANY),
     **dict.fromkeys(SERVING, _ANY - {State.BURN_IN}),
-    State.RETIRED: frozenset({State.HEALTHY, State.LOGGED, State.AWAITING_TECHNICIAN, *PLANNED}),
+    State.RETIRED: frozenset({State.HEALTHY, State.LOGGED, *PLANNED}),
     # A wait ends in what it waited for, unless a replayed outage covers it.
-    State.AWAITING_TECHNICIAN: frozenset({State.HANDS_ON, State.FIRMWARE, State.LOGGED}),
+    State.AWAITING_TECHNICIAN: frozenset({State.HANDS_ON, State.LOGGED}),
     State.AWAITING_PART: frozenset({State.AWAITING_SWAP, State.SWAPPING, State.RETIRED, State.LOGGED}),
     State.AWAITING_SWAP: frozenset({State.SWAPPING, State.LOGGED}),
 }

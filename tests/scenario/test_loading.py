@@ -205,6 +205,11 @@ def test_every_shipped_value_is_sourced_or_an_assumption(name):
         ("faults.host_hang.relapse_h=0", "faults.host_hang.relapse_h: is required"),
         ("faults.host_hang={wrong_host: 1, detect_h: 0}", "faults.host_hang.detect_h: takes no time"),
         ("faults.host_hang={scope: rack, batch_chance: 0.1}", "faults.host_hang.batch_chance:"),
+        ("faults.host_hang={batch_chance: 0.1, batch_hosts: 300}", "faults.host_hang.batch_hosts:"),
+        (
+            "faults.host_hang={life_days: {dist: weibull, mean: 1, shape: 10}, clears_h: 0}",
+            "faults.host_hang.life_days: a replicate could hold",
+        ),
         ("faults.host_hang.by_hour=[1, 2]", "faults.host_hang.by_hour: should hold 24"),
         ("faults.silent_corruption.unit=null", "faults.silent_corruption.fixed_by: nothing fixes"),
         ("diagnosis.screens.deep.sensitivity.rust=1", "diagnosis.screens.deep.sensitivity.rust: there is no"),

@@ -356,13 +356,13 @@ def test_an_incident_compounds_the_chance_of_a_false_alarm():
     ("incidents", "recovery_h"),
     [
         ({}, None),
-        ({"calm": {"at_h": 1, "for_h": 5, "rate_factor": 2}}, 0),
+        ({"calm": {"at_h": 1, "for_h": 5, "rate_factor": 2}}, None),
         (at((2, "dead", *range(4))), 12),
         (at((2, "dead", *range(12))), 33),
-        (at((2, "dead", *range(4)), (30, "dead", 0)), 31),
+        (at((2, "dead", *range(4)), (3, "dead", 5)), 14),
         ({"rack": {"at_h": 2, "fault": "dead", "racks": [1]}}, 9),
     ],
 )
-def test_recovery_lasts_until_a_tenth_of_the_peak_is_left(incidents, recovery_h):
+def test_recovery_lasts_until_nine_tenths_of_the_hosts_struck_are_back(incidents, recovery_h):
     result = run(BASE, ALONE, fleet={"hosts": 12, "hosts_per_rack": 3}, incidents=incidents)
     assert mean(result, "recovery_h") == recovery_h

@@ -64,6 +64,18 @@ def test_a_sound_scenario_has_none():
         ({"faults": {"x": {"clears_h": 1, "relapses": {"swap": 1}, "relapse_h": 1}}}, "swap does nothing"),
         ({"fleet": {"lemon_share": 0.1}}, "lemon_share does nothing"),
         ({"fleet": {"age_days": 9}}, "age_days does nothing"),
+        ({"faults": {"dead": {"relapse_h": 1}}}, "relapse_h does nothing"),
+        (
+            {"faults": {"x": {"clears_h": 1}}, "regimes": {"r": {"mean_days": 1, "rate_factor": {"x": 2}}}},
+            "rate is 0",
+        ),
+        ({"diagnosis": {"drain_above": None}}, "no checks and no screens"),
+        ({"repair": {"retirement": {"replacement_h": 5}}}, "retires no host"),
+        (screen(every_h=1) | {"run": {"days": 0.1, "warmup_days": 0}}, "longer than its every_h"),
+        (
+            {"policy": {"partial": "next_visit"}, "faults": {"dead": {"effect": "accelerator_down"}}},
+            "partial hosts was still growing",
+        ),
         (screen(), "never runs"),
         (screen(confirms=True), "confirms does nothing"),
         (screen() | {"repair": {"playbooks": {"dead": ["s", "swap"]}}}, "spares no remedy"),

@@ -116,7 +116,7 @@ class Capacity:
             self._refresh(new)
 
     def drain(self, host: int, recall_key: int | None) -> Event:
-        """An event for when no job holds the host. From then until `end_drain`, none can take it.
+        """An event for when the host is free or ceded. From then until `end_drain`, no job can take it.
 
         With a key, its jobs are told to leave now.
         """
@@ -128,6 +128,16 @@ class Capacity:
                 for listener in self.on_recall:
                     listener(holder, recall_key)
         return drain.done
+
+    def cede(self, allocation: Allocation) -> None:
+        """A hung job has nothing to save, so operators may take the hosts that they asked for as they are."""
+        for host in allocation.lost if self._drains else ():
+            drain, others_run = (
+                self._drains.get(host),
+                allocation.footprint.share and self._hosts.serves(host),
+            )
+            if drain and drain.urgent and not drain.done.triggered and not others_run:
+                drain.done.succeed()
 
     def end_drain(self, host: int) -> None:
         del self._drains[host]

@@ -6,7 +6,7 @@ from functools import partial
 from simpy import Environment
 
 from fleetsim.models.step_time import quantize
-from fleetsim.sim.hosts.faults import Fault, Mode, Standing
+from fleetsim.sim.hosts.faults import Corruption, Fault, Mode, Standing
 from fleetsim.sim.hosts.host import Hold
 from fleetsim.sim.hosts.hosts import Hosts
 from fleetsim.sim.hosts.places import place_near
@@ -33,19 +33,22 @@ class FaultCourse:
     ) -> None:
         self._env, self._hosts, self._service, self._ledger = env, hosts, service, ledger
         self.modes, self._peer_of = modes, peer_of
-        self.on_corruption_found: list[Callable[[Fault], None]] = []
+        self.on_corruption_found: list[Callable[[Corruption], None]] = []
 
-    def strike(self, number: int, mode: Mode, key: int) -> bool:
-        """At a random place. False if the host is out of service or that place is dead already."""
+    def strike(self, number: int, mode: Mode, key: int) -> Fault | None:
+        """At a random place. None if the host is out of service or that place is dead already."""
         host = self._hosts.get(number)
         place = place_near(mode.lineage, uniform(key, _PLACE)) if mode.lineage else ()
         if host and (host.holds or any(fault.kills(place) for fault in host.faults)):
-            return False
-        self.begin(Fault(mode, number, key, place))
-        return True
+            return None
+        fault = Fault(mode, number, key, place)
+        self.begin(fault)
+        return fault
 
     def begin(self, fault: Fault) -> None:
         mode, key = fault.mode, fault.key
+        if mode.corrupts and not fault.corruption:
+            fault.corruption = Corruption(key)
         if mode.slowdown:
             fault.slowdown = quantize(mode.slowdown(uniform(key, _SLOWDOWN)))
         if mode.clears_h:
@@ -66,6 +69,8 @@ class FaultCourse:
 
     def end(self, fault: Fault, cause: str, *, used_part: bool = False) -> None:
         self._hosts.remove(fault, cause)
+        if fault.corruption:
+            fault.corruption.traceable = False
         for blamed in fault.blamed_on:
             self._clear(blamed)
         if fault.on_end:
@@ -82,9 +87,9 @@ class FaultCourse:
         self._env.timeout(delay_h).callbacks.append(lambda _: call())
 
     def _trace(self, fault: Fault) -> None:
-        if fault.mode.corrupts:
+        if fault.corruption:
             for listener in self.on_corruption_found:
-                listener(fault)
+                listener(fault.corruption)
 
     def _detect(self, fault: Fault, attempt: int) -> None:
         if not fault.present or fault.known:
@@ -126,6 +131,8 @@ class FaultCourse:
         if fault.present and fault.mode.spec.worsens_to:
             mode, key = self.modes[fault.mode.spec.worsens_to], derive(fault.key, _WORSEN)
             place = place_near(mode.lineage, uniform(key, _PLACE), fault.place)
-            on_end, fault.on_end = fault.on_end, None
-            self.begin(Fault(mode, fault.host, key, place, on_end=on_end))
+            worse, fault.on_end = Fault(mode, fault.host, key, place, on_end=fault.on_end), None
+            if mode.corrupts:
+                worse.corruption, fault.corruption = fault.corruption, None
+            self.begin(worse)
             self.end(fault, mode.name)

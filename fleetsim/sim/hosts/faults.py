@@ -41,6 +41,15 @@ class Standing(Enum):
 
 
 @dataclass(slots=True, eq=False, weakref_slot=True)
+class Corruption:
+    """One spell of it, which goes on when a corrupt fault worsens to another."""
+
+    key: int
+    traceable: bool = True
+    """Its fault is still there to be found."""
+
+
+@dataclass(slots=True, eq=False)
 class Fault:
     """`known` is knowledge. All else is the truth, which policies see only of known faults."""
 
@@ -52,12 +61,13 @@ class Fault:
     slowdown: float = 1.0
     nics: int = 0
     accelerators: int = 0
-    """Like `nics`, what it costs the host: nothing, while a larger dead unit holds it."""
+    """Like `nics`, what it costs the host: less, where other faults cost the same units."""
     cuts_ring: bool = False
     fatal: bool = False
     """It has crashed the host: by its nature, or as one lost link or accelerator too many."""
     known: bool = False
     present: bool = True
+    corruption: Corruption | None = None
     blamed_on: tuple["Fault", ...] = ()
     on_end: Callable[[bool], None] | None = None
     """Hears whether a part was used to end it."""

@@ -4,6 +4,7 @@ import heapq
 import math
 from collections import Counter
 from collections.abc import Callable, Generator, Iterator
+from functools import partial
 from operator import itemgetter
 from typing import Any
 
@@ -19,6 +20,8 @@ from fleetsim.sim.hosts.faults import Mode
 from fleetsim.sim.hosts.host import Hold
 from fleetsim.sim.hosts.hosts import Hosts
 from fleetsim.sim.hosts.rates import Rates
+from fleetsim.sim.hosts.recovery import Recovery
+from fleetsim.sim.hosts.service import ServiceClock
 from fleetsim.sim.ledger import Ledger
 from fleetsim.sim.states import State
 from fleetsim.sim.streams import Streams, label, uniform
@@ -41,6 +44,7 @@ class FaultFeed:
         hosts: Hosts,
         course: FaultCourse,
         rates: Rates,
+        service: ServiceClock,
         ledger: Ledger,
     ) -> None:
         self._env, self._scenario, self._streams = env, scenario, streams
@@ -48,9 +52,10 @@ class FaultFeed:
         self._start_h, self._end_h = env.now, scenario.run.days * 24
         self.scripted_missed = 0
         """Scripted faults that found their host already out of service."""
+        self.recoveries: list[Recovery] = []
         random = map(self._random, course.modes.values())
         env.process(
-            self._feed(heapq.merge(self._scripted(), self._replayed(log), *random, key=itemgetter(0)))
+            self._feed(heapq.merge(self._scripted(service), self._replayed(log), *random, key=itemgetter(0)))
         )
 
     def _feed(self, entries: Iterator[_Entry]) -> Generator[Event, None, None]:
@@ -89,22 +94,27 @@ class FaultFeed:
         count = min(others, generator.geometric(1 / (mode.spec.batch_hosts - 1)))
         return [first, *(n + (n >= first) for n in generator.choice(others, count, replace=False).tolist())]
 
-    def _scripted(self) -> list[_Entry]:
+    def _scripted(self, service: ServiceClock) -> list[_Entry]:
         entries: list[_Entry] = []
         for name, incident in self._scenario.incidents.items():
             if incident.fault is None:
                 continue
             mode = self._course.modes[incident.fault]
+            self.recoveries.append(Recovery(self._env, incident.at_h, service))
+            strike = partial(self._strike_on_cue, self.recoveries[-1])
             in_racks = (host for rack in incident.racks for host in self._scenario.fleet.hosts_in_rack(rack))
             repeats: Counter[int] = Counter()  # A host may be listed twice, to lose two NICs.
             for host in (*incident.hosts, *in_racks):
                 repeats[host] += 1
                 key = self._streams.key("incident", name, host, repeats[host])
-                entries.append((incident.at_h, self._strike_on_cue, host, mode, key, None))
+                entries.append((incident.at_h, strike, host, mode, key, None))
         return sorted(entries, key=itemgetter(0))
 
-    def _strike_on_cue(self, host: int, mode: Mode, key: int) -> None:
-        self.scripted_missed += not self._course.strike(host, mode, key)
+    def _strike_on_cue(self, recovery: Recovery, host: int, mode: Mode, key: int) -> None:
+        if fault := self._course.strike(host, mode, key):
+            fault.on_end = recovery.follow(host)
+        else:
+            self.scripted_missed += 1
 
     def _replayed(self, log: FaultLog) -> list[_Entry]:
         if not log.outages:

@@ -71,18 +71,17 @@ class Host:
 
     def assess(self, nics: float, accelerators: int) -> None:
         """Work out what its faults cost a host with so many of each, and whether they crash it."""
-        faults, nics_down, dead, crashed = self.faults, 0, 0, False
-        if len(faults) > 1:
-            faults = sorted(faults, key=lambda fault: fault.mode.loss.depth or math.inf)
-        for position, fault in enumerate(faults):
-            loss = fault.mode.loss
-            fault.fatal = loss.whole_host or fault.cuts_ring or (fault.known and fault.mode.corrupts)
-            if loss.nics or loss.accelerators:
-                held = any(larger.kills(fault.place) for larger in faults[:position])
-                fault.nics, fault.accelerators = (0, 0) if held else (loss.nics, loss.accelerators)
-                nics_down, dead = nics_down + fault.nics, dead + fault.accelerators
-                fault.fatal |= fault.nics > 0 and nics_down >= nics
-                fault.fatal |= fault.accelerators > 0 and (dead >= accelerators or not fault.known)
+        self._share_out_losses()
+        nics_down, dead, crashed = 0, 0, False
+        for fault in self.faults:
+            nics_down, dead = nics_down + fault.nics, dead + fault.accelerators
+            fault.fatal = (
+                fault.mode.loss.whole_host
+                or fault.cuts_ring
+                or (fault.known and fault.mode.corrupts)
+                or (fault.nics > 0 and nics_down >= nics)
+                or (fault.accelerators > 0 and (dead >= accelerators or not fault.known))
+            )
             crashed |= fault.fatal
         for blamed in self.blamed:  # Operators switch off what they take for dead.
             if blamed.accelerators:
@@ -94,3 +93,16 @@ class Host:
             self.holds[Hold.CRASH] = State.UNDETECTED
         else:
             self.holds.pop(Hold.CRASH, None)
+
+    def _share_out_losses(self) -> None:
+        """Count each lost unit once. Known faults go first, so hidden ones never change what they show."""
+        faults = [fault for fault in self.faults if fault.mode.loss.nics or fault.mode.loss.accelerators]
+        faults.sort(key=lambda fault: (not fault.known, fault.mode.loss.depth or math.inf))
+        for position, fault in enumerate(faults):
+            loss, counted = fault.mode.loss, faults[:position]
+            if any(f.kills(fault.place) and f.mode.loss.depth <= (loss.depth or math.inf) for f in counted):
+                fault.nics = fault.accelerators = 0
+            else:
+                inside = [other for other in counted if fault.kills(other.place)]
+                fault.nics = max(0, loss.nics - sum(other.nics for other in inside))
+                fault.accelerators = max(0, loss.accelerators - sum(other.accelerators for other in inside))

@@ -38,12 +38,15 @@ class Physics:
         ledger: Ledger,
     ) -> None:
         modes, service = modes_of(scenario), ServiceClock(env, scenario.run.days * 24)
-        if any(m.spec.life_days or m.worsens_h or m.relapse_h or m.loss.accelerators for m in modes.values()):
+        timed = (
+            m.spec.life_days or m.worsens_h or m.relapse_h or m.loss.accelerators for m in modes.values()
+        )
+        if any(timed) or scenario.incidents:
             hosts.listen(service.host_changed)
         self.course = FaultCourse(env, modes, hosts, service, ledger, load.peer_of)
         self.cures = Cures(scenario, hosts, self.course, service, ledger)
         self.rates = Rates(scenario, streams, env.now, load.is_held)
-        self.feed = FaultFeed(env, scenario, log, streams, hosts, self.course, self.rates, ledger)
+        self.feed = FaultFeed(env, scenario, log, streams, hosts, self.course, self.rates, service, ledger)
         self.cures.on_renewed.append(self.rates.renewed)
         for mode in modes.values():
             if mode.spec.life_days:

@@ -45,7 +45,7 @@ class Case:
         """`fault` is the one that showed itself. There is none if tests alone raised the case."""
         self.symptom, self.host, self.key, self.fault = playbook.symptom, host, key, fault
         self._playbook, self.rung = playbook, min(rung, len(playbook.steps) - 1)
-        self._belief = belief if playbook.skip_below else None
+        self.belief, self._skip_below = belief, playbook.skip_below
         self._passed_over = self.rung > 0
         self._attempt = 0
 
@@ -67,22 +67,22 @@ class Case:
             if not self.persists:
                 return None
             self.rung = 0 if self._passed_over else len(steps) - 1
-            self._belief, self._passed_over = None, False
+            self._skip_below, self._passed_over = 0.0, False
         return steps[self.rung]
 
     def screened(self, result: tuple[Probe, bool] | None) -> None:
-        if self._belief and result:
+        if result:
             probe, alarm = result
-            self._belief = self._belief.after_test(probe.sensitivity, probe.false_alarm, alarm=alarm)
+            self.belief = self.belief.after_test(probe.sensitivity, probe.false_alarm, alarm=alarm)
         self.rung += 1
 
     def remedy_failed(self, remedy: str) -> None:
-        if self._belief:
-            self._belief = self._belief.after_failure(self._playbook.fixes[remedy])
+        if self._skip_below:
+            self.belief = self.belief.after_failure(self._playbook.fixes[remedy])
         self.rung += 1
         self._attempt += 1
 
     def _is_ruled_out(self, step: str) -> bool:
-        if self._belief is None or step not in self._playbook.fixes:
+        if not self._skip_below or step not in self._playbook.fixes:
             return False
-        return self._belief.fixable_by(self._playbook.fixes[step]) < self._playbook.skip_below
+        return self.belief.fixable_by(self._playbook.fixes[step]) < self._skip_below

@@ -105,11 +105,23 @@ class Casework:
     def _judge(self, ticket: Ticket, case: Case, remedy: str) -> None:
         self._history.note_remedy(ticket.host, case.symptom, case.rung)
         self._suspicions.forget(ticket.host, case.symptom)
+        self._reckon_with(remedy, ticket, case)
         if case.persists:
             case.remedy_failed(remedy)
         else:
             ticket.next_rungs[case.symptom] = case.rung + 1
             self._close(ticket, case)
+
+    def _reckon_with(self, remedy: str, ticket: Ticket, meant_for: Case) -> None:
+        """It may also have fixed what tests had raised on the host."""
+        for suspicion in self._suspicions.of(ticket.host):
+            fixes = self._playbooks[suspicion.symptom].fixes[remedy]
+            self._suspicions.revise(suspicion, suspicion.belief.after_remedy(fixes))
+        for case in list(ticket.cases.values()):
+            if case.fault is None and case is not meant_for:
+                case.belief = case.belief.after_remedy(self._playbooks[case.symptom].fixes[remedy])
+                if not self._suspicions.stands(case.symptom, case.belief):
+                    del ticket.cases[case.symptom]
 
     def _close(self, ticket: Ticket, case: Case) -> None:
         del ticket.cases[case.fault or case.symptom]

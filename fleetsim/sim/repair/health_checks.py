@@ -33,6 +33,7 @@ class HealthChecks:
         self._hosts, self._suspicions, self._books = hosts, suspicions, books
         self._checks = scenario.diagnosis.checks
         self._awaited: set[tuple[Fault, Probe]] = set()
+        suspicions.on_forgotten.append(self.look_again)
         for probe in suspicions.checks:
             if probe.false_alarm_hazard:
                 env.process(self._false_alarms(probe))
@@ -46,6 +47,10 @@ class HealthChecks:
                             (self._env.now + SAME_INSTANT_H) / self._checks[probe.test].every_h
                         )
                         self._await_alarm(fault, probe, after)
+
+    def look_again(self, number: int) -> None:
+        if host := self._hosts.get(number):
+            self.host_changed(host)
 
     def _result_in_h(self, probe: Probe, run: int) -> float:
         check = self._checks[probe.test]
@@ -70,9 +75,10 @@ class HealthChecks:
         if fault.fatal:
             self._hosts.make_known(fault)
             return
-        self._await_alarm(fault, probe, run)
         if probe.is_news_of(self._hosts.get(fault.host)):
             self._suspicions.note(fault.host, probe, derive(fault.key, probe.label, run), alarm=True, run=run)
+        if (fault, probe) not in self._awaited and not self._suspicions.settle(fault.host, probe.symptom):
+            self._await_alarm(fault, probe, run)
 
     def _false_alarms(self, probe: Probe) -> Generator[Event, None, None]:
         """A run raises one if a Poisson point fell in the period that leads up to it."""

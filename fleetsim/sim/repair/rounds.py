@@ -70,7 +70,7 @@ class Rollout:
         env.timeout(spec.at_h - env.now).callbacks.append(lambda _: self._go_on())
 
     def host_changed(self, host: Host) -> None:
-        if host.number in self._passed_over and not host.holds:
+        if host.number in self._passed_over and not host.known_to_be_out:
             self._passed_over.remove(host.number)
             self._ahead.append(host.number)
             self._go_on()
@@ -78,7 +78,7 @@ class Rollout:
     def _go_on(self) -> None:
         while self._free and self._ahead:
             number = self._ahead.popleft()
-            if not self._hosts.serves(number):
+            if self._hosts.known_to_be_out(number):
                 self._passed_over.add(number)
                 continue
             self._free -= 1

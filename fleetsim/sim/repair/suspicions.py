@@ -13,6 +13,8 @@ from fleetsim.scenario.schema import Scenario
 from fleetsim.sim.hosts.host import Host
 from fleetsim.sim.repair.probes import Probe, probes_of
 
+_CERTAIN = 1e-12
+
 
 @dataclass(slots=True, eq=False)
 class Suspicion:
@@ -39,6 +41,7 @@ class Suspicions:
         self.checks = [probe for name in self._spec.checks for probe in probes_of(scenario, name)]
         self._open: dict[int, dict[str, Suspicion]] = {}
         self.on_alarm: list[Callable[[Suspicion], None]] = []
+        self.on_forgotten: list[Callable[[int], None]] = []
 
     def acts_on(self, symptom: str) -> bool:
         return symptom in self._at_first
@@ -83,10 +86,30 @@ class Suspicions:
             for listener in self.on_alarm:
                 listener(suspicion)
 
+    def settle(self, host: int, symptom: str) -> bool:
+        """If more alarms could change nothing, stop counting checks until the host next changes."""
+        suspicion = self._open.get(host, {}).get(symptom)
+        if suspicion is None or suspicion.belief.sound > _CERTAIN:
+            return False
+        suspicion.is_checked = False
+        return True
+
+    def stands(self, symptom: str, belief: Belief) -> bool:
+        return belief.in_any_fault > self._at_first[symptom].in_any_fault
+
+    def revise(self, suspicion: Suspicion, belief: Belief) -> None:
+        suspicion.belief = belief
+        if not self.stands(suspicion.symptom, belief):
+            self.forget(suspicion.host, suspicion.symptom)
+
     def forget(self, host: int, symptom: str | None = None) -> None:
         """One symptom, or all."""
-        if rest := {name: s for name, s in self._open.pop(host, {}).items() if symptom not in (None, name)}:
+        if host not in self._open:
+            return
+        if rest := {name: s for name, s in self._open.pop(host).items() if symptom not in (None, name)}:
             self._open[host] = rest
+        for listener in self.on_forgotten:
+            listener(host)
 
     def _last_run(self, probe: Probe) -> int:
         """Of those whose results came before this instant."""
@@ -101,8 +124,5 @@ class Suspicions:
                     self._weigh(suspicion, probe, alarm=False, runs=runs)
 
     def _weigh(self, suspicion: Suspicion, probe: Probe, *, alarm: bool, runs: int = 1) -> None:
-        suspicion.belief = suspicion.belief.after_test(
-            probe.sensitivity, probe.false_alarm, alarm=alarm, runs=runs
-        )
-        if suspicion.belief.in_any_fault <= self._at_first[suspicion.symptom].in_any_fault:
-            self.forget(suspicion.host, suspicion.symptom)
+        belief = suspicion.belief.after_test(probe.sensitivity, probe.false_alarm, alarm=alarm, runs=runs)
+        self.revise(suspicion, belief)

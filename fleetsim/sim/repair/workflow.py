@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 
 from simpy import Environment
 
@@ -52,17 +53,21 @@ class RepairWorkflow:
         return ticket
 
     def _attend(self, ticket: Ticket) -> Process:
-        number, hosts, drains = ticket.host, self._hosts, self._drains
+        number, hosts, drains, drained = ticket.host, self._hosts, self._drains, False
         while first := next(tasks := self._tasks(ticket), None):
-            if hosts.known_to_be_out(number) or not drains.is_held(number):
+            is_free, drained = drained or not drains.is_held(number), False
+            if hosts.known_to_be_out(number):
                 yield from first.run()
-                continue
-            by_need = {task.need: task for task in reversed([first, *tasks])}
-            if Need.NOTHING in by_need and Need.DRAIN not in by_need:
-                yield from by_need[Need.NOTHING].run()
+            elif is_free:  # What needs the host out goes first, before a job takes it again.
+                yield from next((t for t in chain([first], tasks) if t.need is not Need.NOTHING), first).run()
             else:
-                recall_key = by_need[Need.DRAIN].key if Need.DRAIN in by_need else None
-                yield drains.drain(number, recall_key) | ticket.next_change(self._env)
+                by_need = {task.need: task for task in reversed([first, *tasks])}
+                if Need.NOTHING in by_need and Need.DRAIN not in by_need:
+                    yield from by_need[Need.NOTHING].run()
+                    continue
+                drain = drains.drain(number, by_need[Need.DRAIN].key if Need.DRAIN in by_need else None)
+                yield drain | ticket.next_change(self._env)
+                drained = drain.triggered
                 drains.end_drain(number)
         del self._tickets[number]
         hosts.release(number, Hold.REPAIR)

@@ -79,16 +79,16 @@ class Workshop:
             self._env.now
         )
 
-    def apply(self, name: str, aim: Aim, working: State | None = None) -> Generator[Event, Any, bool]:
+    def apply(self, name: str, aim: Aim, throughout: State | None = None) -> Generator[Event, Any, bool]:
         """With the host out of service. False if operators gave up waiting for the part."""
         remedy, rack = self._remedies[name], aim.host // self._hosts_per_rack
         priority = self._repair.priorities.get(aim.symptom, 0.0) if aim.symptom else 0.0
 
         def enter(state: State) -> None:
-            self._hosts.hold(aim.host, Hold.REPAIR, state, name)
+            self._hosts.hold(aim.host, Hold.REPAIR, throughout or state, name)
 
         def report(on_site: bool) -> None:
-            enter(working or remedy.working if on_site else remedy.waiting)
+            enter(remedy.working if on_site else remedy.waiting)
             for listener in self.on_visit if on_site else ():
                 listener(rack)
 
@@ -103,7 +103,7 @@ class Workshop:
             travel_h = self._travel_h(uniform(aim.key, _TRAVEL, aim.attempt))
             yield self._crew.work(self.time_h(name, aim), travel_h, rack, priority, report)
         else:
-            enter(working or remedy.working)
+            enter(remedy.working)
             yield self._env.timeout(self.time_h(name, aim))
         self._cures.apply(name, aim)
         return True

@@ -8,7 +8,7 @@ from simpy import Environment
 
 from fleetsim.models.checkpoints import SAME_INSTANT_H
 from fleetsim.sim.clock import Alarm
-from fleetsim.sim.hosts.faults import Fault
+from fleetsim.sim.hosts.faults import Corruption
 from fleetsim.sim.hosts.host import Host
 from fleetsim.sim.ledger import JobAccount, Ledger
 from fleetsim.sim.streams import uniform
@@ -77,17 +77,19 @@ class Job:
 
     def recall(self, key: int) -> None:
         """Operators want one of its hosts back. A job that has stopped drops it anyway."""
-        if self.phase in (Phase.RUNNING, Phase.RESTARTING):
+        if self.phase is Phase.HUNG:
+            self.tenancy.cede()
+        elif self.phase in (Phase.RUNNING, Phase.RESTARTING):
             self._book()
             self._stopped_by = key
             self._save()
 
-    def corruption_found(self, fault: Fault) -> None:
+    def corruption_found(self, spell: Corruption) -> None:
         self._book()
-        if self.phase is not Phase.DONE and self._progress.is_touched_by(fault):
-            self._progress.roll_back(fault)
+        if self.phase is not Phase.DONE and self._progress.is_touched_by(spell):
+            self._progress.roll_back(spell)
             if self.phase not in (Phase.WAITING, Phase.HUNG):
-                self._crash(fault.key)
+                self._crash(spell.key)
                 self._notify(self)
 
     def recover(self) -> None:
@@ -160,6 +162,7 @@ class Job:
         self.phase, self._stopped_by = Phase.HUNG, key
         self._alarm.cancel()
         self._progress.roll_back()
+        self.tenancy.cede()
         self._ledger.today.interruptions += 1
         self._account.interruptions += self._ledger.measuring
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection
 
-from fleetsim.sim.hosts.faults import Fault
+from fleetsim.sim.hosts.faults import Corruption
 from fleetsim.sim.ledger import JobAccount, Ledger
 from fleetsim.sim.workload.impairments import Pace
 from fleetsim.sim.workload.plan import JobPlan
@@ -18,7 +18,7 @@ class Progress:
         self._steps = 0.0  # Since time 0, as the job counts them: with the corrupt ones.
         self._log = WorkLog()
 
-    def run(self, elapsed_h: float, pace: Pace, corrupting: Collection[Fault] = ()) -> None:
+    def run(self, elapsed_h: float, pace: Pace, corrupting: Collection[Corruption] = ()) -> None:
         """Run and write checkpoints for a time that lies within one day."""
         cycle, log = self._cycle, self._log
         if corrupting:
@@ -57,10 +57,10 @@ class Progress:
         self._position_h = 0.0
         self._log.save()
 
-    def is_touched_by(self, fault: Fault) -> bool:
-        return fault in self._log.touched_by
+    def is_touched_by(self, spell: Corruption) -> bool:
+        return spell in self._log.touched_by
 
-    def roll_back(self, before: Fault | None = None) -> None:
+    def roll_back(self, before: Corruption | None = None) -> None:
         """Move sound work that is given back to `lost_work`, on the days that it was done."""
         for work in self._log.take_back(before):
             self._steps -= work.steps + work.corrupt_steps

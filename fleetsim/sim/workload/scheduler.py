@@ -9,7 +9,7 @@ from simpy import Environment, Event
 from fleetsim.scenario.geometry import Footprint
 from fleetsim.sim.capacity.capacity import Capacity
 from fleetsim.sim.clock import PLACEMENT, LateTimeout
-from fleetsim.sim.hosts.faults import Fault
+from fleetsim.sim.hosts.faults import Corruption
 from fleetsim.sim.hosts.host import Host
 from fleetsim.sim.hosts.hosts import Hosts
 from fleetsim.sim.ledger import Ledger, check_balance
@@ -54,9 +54,9 @@ class Scheduler:
     def recall(self, holder: int, key: int) -> None:
         self._jobs[holder].recall(key)
 
-    def corruption_found(self, fault: Fault) -> None:
-        for number in sorted(self._exposed.get(fault, ())):
-            self._jobs[number].corruption_found(fault)
+    def corruption_found(self, spell: Corruption) -> None:
+        for number in sorted(self._exposed.get(spell, ())):
+            self._jobs[number].corruption_found(spell)
 
     def open_day(self) -> None:
         for job in self._jobs:

@@ -4,7 +4,7 @@ from collections.abc import MutableMapping
 
 from fleetsim.sim.capacity.capacity import Capacity
 from fleetsim.sim.capacity.placement import Allocation, Move, Site
-from fleetsim.sim.hosts.faults import Fault
+from fleetsim.sim.hosts.faults import Corruption, Fault
 from fleetsim.sim.hosts.host import Host
 from fleetsim.sim.hosts.hosts import Hosts
 from fleetsim.sim.states import State
@@ -12,8 +12,8 @@ from fleetsim.sim.workload.impairments import Impairments
 from fleetsim.sim.workload.plan import JobPlan
 from fleetsim.sim.workload.suspects import Suspect, suspect_of
 
-Exposed = MutableMapping[Fault, set[int]]
-"""The numbers of the jobs that have held the host of each corrupt fault."""
+Exposed = MutableMapping[Corruption, set[int]]
+"""The numbers of the jobs that have held a host during each spell of corruption."""
 
 
 class Tenancy:
@@ -25,7 +25,7 @@ class Tenancy:
         self.undetected: set[int] = set()
         """Crashed hosts that nobody has noticed. The job hangs while it has any."""
         self.truth = Impairments(plan, allocation.layout)
-        self.corrupting: list[Fault] = []
+        self.corrupting: dict[Corruption, int] = {}  # With the host of each.
         self.suspects: dict[int, Suspect] = {}
         self.news = object()
         """Another one whenever `suspects` changes."""
@@ -40,9 +40,9 @@ class Tenancy:
             if cut:
                 self._cuts.append(cut)
             for fault in host.faults:
-                if fault.mode.corrupts:
-                    self.corrupting.append(fault)
-                    self._exposed.setdefault(fault, set()).add(self.allocation.number)
+                if fault.corruption:
+                    self.corrupting[fault.corruption] = host.number
+                    self._exposed.setdefault(fault.corruption, set()).add(self.allocation.number)
         self._note(host.number, host.known_slow)
 
     def crash_cut_rings(self) -> None:
@@ -58,7 +58,7 @@ class Tenancy:
         self._capacity.carry_out(self.allocation, move)
         if isinstance(move, Site):
             self.truth = Impairments(self._plan, self.allocation.layout)
-            self.corrupting, self.suspects, self.news = [], {}, object()
+            self.corrupting, self.suspects, self.news = {}, {}, object()
             self._count_all()
             return
         for number in move.leaving:
@@ -68,13 +68,16 @@ class Tenancy:
             if host := self._hosts.get(number):
                 self.update(host)
 
+    def cede(self) -> None:
+        self._capacity.cede(self.allocation)
+
     def release(self, *, will_return: bool) -> None:
         self._capacity.release(self.allocation, will_return=will_return)
 
     def _discard(self, number: int) -> None:
         self.truth.discard(number)
         if self.corrupting:
-            self.corrupting = [fault for fault in self.corrupting if fault.host != number]
+            self.corrupting = {spell: host for spell, host in self.corrupting.items() if host != number}
 
     def _note(self, number: int, known: list[Fault]) -> None:
         before = self.suspects.get(number)

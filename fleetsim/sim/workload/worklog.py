@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from fleetsim.sim.hosts.faults import Fault
+from fleetsim.sim.hosts.faults import Corruption
 from fleetsim.sim.ledger import Day
 
 
@@ -27,17 +27,17 @@ class Work:
 
 
 class WorkLog:
-    """Saved work is kept only while a fault that touched the job may still be found."""
+    """Saved work is kept only while corruption that touched the job may still be found."""
 
     def __init__(self) -> None:
         self._unsaved: list[Work] = []
         self._saved: list[Work] = []
-        self.touched_by: dict[Fault, int] = {}
+        self.touched_by: dict[Corruption, int] = {}
         """How much of the saved work lies before each."""
 
-    def touch(self, faults: Iterable[Fault]) -> None:
-        for fault in faults:
-            self.touched_by.setdefault(fault, len(self._saved))
+    def touch(self, spells: Iterable[Corruption]) -> None:
+        for spell in spells:
+            self.touched_by.setdefault(spell, len(self._saved))
 
     def add(self, work: Work) -> None:
         if self._unsaved and self._unsaved[-1].day is work.day:
@@ -48,7 +48,7 @@ class WorkLog:
     def save(self) -> None:
         saved = self._saved
         if self.touched_by:
-            self.touched_by = {fault: mark for fault, mark in self.touched_by.items() if fault.present}
+            self.touched_by = {s: mark for s, mark in self.touched_by.items() if s.traceable}
         if self.touched_by:
             for work in self._unsaved:
                 if saved and saved[-1].day is work.day and len(saved) not in self.touched_by.values():
@@ -59,13 +59,13 @@ class WorkLog:
             saved.clear()
         self._unsaved = []
 
-    def take_back(self, before: Fault | None) -> list[Work]:
-        """All since the last checkpoint, or since the last one before a fault touched the job."""
+    def take_back(self, before: Corruption | None) -> list[Work]:
+        """All since the last checkpoint, or since the last one before corruption touched the job."""
         undone, self._unsaved = self._unsaved, []
         if before:
             mark = self.touched_by[before]
             undone += self._saved[mark:]
             del self._saved[mark:]
         if self.touched_by:
-            self.touched_by = {f: mark for f, mark in self.touched_by.items() if mark < len(self._saved)}
+            self.touched_by = {s: mark for s, mark in self.touched_by.items() if mark < len(self._saved)}
         return undone

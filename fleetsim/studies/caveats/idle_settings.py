@@ -8,6 +8,7 @@ from fleetsim.scenario.draws import mean_of
 from fleetsim.scenario.effects import course_of, loss_of, random_faults, stops_jobs
 from fleetsim.scenario.geometry import footprint_of
 from fleetsim.scenario.playbooks import fix_chances, part_of, playbook_for
+from fleetsim.scenario.repair import Retirement
 from fleetsim.scenario.schema import Scenario
 from fleetsim.sim.cluster import Setup
 
@@ -22,7 +23,7 @@ def without_effect(setup: Setup, tally: Tally) -> Iterator[str]:
     if waiting := max(tally.values("surprises", "jobs_not_started_at_once")):
         yield f"The jobs do not all fit at once: {waiting:.0f} began by waiting, which lowers goodput."
     if missed := max(tally.values("surprises", "scripted_faults_missed")):
-        yield f"Up to {missed:.0f} of the faults in incidents did nothing: their host was out of service."
+        yield f"Incidents missed up to {missed:.0f} hosts, which were out of service or had that unit dead."
     for name, incident in scenario.incidents.items():
         if incident.at_h >= scenario.run.days * 24:
             yield f"incidents.{name}.at_h lies after the end of the run."
@@ -62,9 +63,16 @@ def of_faults(scenario: Scenario) -> Iterator[str]:
             and (factors or mode.batch_chance or mode.scope == "rack")
         ):
             yield f"faults.{name}: factors, racks and batches act on a rate, and do nothing to life_days."
+        if mode.relapse_h is not None and not mode.relapses:
+            yield f"faults.{name}.relapse_h does nothing, since it has no relapses."
         for remedy in mode.relapses:
             if not fix_chances(scenario, name).get(remedy):
                 yield f"faults.{name}.relapses.{remedy} does nothing, since that remedy does not fix it."
+    for section in ("incidents", "regimes", "campaigns"):
+        for name, change in getattr(scenario, section).items():
+            for fault in change.rate_factor if isinstance(change.rate_factor, dict) else ():
+                if not modes[fault].rate_per_host_h:
+                    yield f"{section}.{name}.rate_factor.{fault} does nothing, since that fault's rate is 0."
     if fleet.lemon_share and all(mode.lemon_factor == 1 for mode in modes.values()):
         yield "fleet.lemon_share does nothing, since no fault has a lemon_factor."
     if fleet.age_days and not any(mode.life_days for mode in modes.values()):
@@ -80,8 +88,15 @@ def of_repair(scenario: Scenario) -> Iterator[str]:
             yield f"{key}.confirms does nothing until diagnosis.drain_above is above diagnosis.test_above."
         if name in in_playbooks and not diagnosis.skip_below:
             yield f"{key} spares no remedy in its playbook, since diagnosis.skip_below is 0."
+        if screen.every_h and mean_of(screen.time_h) >= screen.every_h:
+            yield f"{key} takes longer than its every_h, so hosts seldom leave it."
         if not (screen.every_h or screen.burn_in or screen.confirms or name in in_playbooks):
             yield f"{key} never runs. Give it every_h, burn_in or confirms, or name it in a playbook."
+    if not diagnosis.tests and (diagnosis.test_above or diagnosis.drain_above != 0):
+        yield "diagnosis.test_above and drain_above do nothing, since there are no checks and no screens."
+    retirement = scenario.repair.retirement
+    if retirement.repairs is None and retirement.part_wait_h is None and retirement != Retirement():
+        yield "repair.retirement retires no host, since it has neither repairs nor part_wait_h."
     for name, part in scenario.parts.items():
         if part.stock is None and (part.batch > 1 or part.reorder_point is not None):
             yield f"parts.{name} is never ordered, since its stock is unlimited."

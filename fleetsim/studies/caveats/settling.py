@@ -61,16 +61,20 @@ def overload(scenario: Scenario, roster: Roster, daily: Columns) -> Iterator[str
             f"{roster_h:,.0f}, so the backlog grows until enough hosts are down to stop it."
         )
         return
-    down, third = daily["hosts_down"], len(daily["hosts_down"]) // 3
-    if third and random_faults(scenario):
-        first, middle, last = fmean(down[:third]), fmean(down[third:-third]), fmean(down[-third:])
-        # A count of hosts down swings by about its square root.
-        noise = math.sqrt(last / scenario.run.replicates)
-        if min(middle - first, last - middle) > max(0.1 * last, 1.5 * noise):
-            yield (
-                f"The backlog was still growing: {first:.3g} hosts were down in the first third of the run, "
-                f"then {middle:.3g}, then {last:.3g}. The means depend on run.days."
-            )
+    partial = [share * scenario.fleet.hosts for share in daily["host_states.serving.partial"]]
+    for what, how, hosts in (
+        ("The backlog", "down", daily["hosts_down"]),
+        ("The number of partial hosts", "partial", partial),
+    ):
+        if (third := len(hosts) // 3) and random_faults(scenario):
+            first, middle, last = fmean(hosts[:third]), fmean(hosts[third:-third]), fmean(hosts[-third:])
+            # A count of hosts swings by about its square root.
+            noise = math.sqrt(last / scenario.run.replicates)
+            if min(middle - first, last - middle) > max(0.1 * last, 1.5 * noise):
+                yield (
+                    f"{what} was still growing: {first:.3g} hosts were {how} in the first third of the run, "
+                    f"then {middle:.3g}, then {last:.3g}. The means depend on run.days."
+                )
 
 
 def short_warmup(scenario: Scenario, roster: Roster) -> Iterator[str]:
