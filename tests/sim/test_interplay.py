@@ -102,6 +102,21 @@ def test_a_hidden_dead_holder_changes_nothing_that_a_policy_sees():
     assert mean(result, "accelerator_availability") == pytest.approx(1 - (1 / 8 + 7 + 83 / 2) / 96)
 
 
+def test_a_dead_holder_that_costs_only_nics_brings_no_accelerator_back():
+    result = run(
+        BASE,
+        bom={
+            "frus": {"board": {"part": "p", "loses": {"nics": 1}}},
+            "components": {"gpu": {"fru": "board", "loses": {"accelerators": 1}}},
+        },
+        parts={"p": {}},
+        faults={"x": {"unit": "gpu"}, "y": {"unit": "board", "detect_h": None, "clears_h": 9}},
+        incidents=at((5, "x", 0), (6, "y", 0)),
+        policy={"partial": "at_k_dead"},
+    )
+    assert mean(result, "accelerator_availability") == pytest.approx(1 - 91 / 8 / 96)
+
+
 def test_checks_cost_no_events_once_operators_are_certain():
     def events(days):
         check = {"every_h": 5 / 60, "sensitivity": {"x": 0.9}, "false_alarm": 1e-6}

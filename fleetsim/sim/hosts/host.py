@@ -1,10 +1,10 @@
 """The record of a host in trouble. A healthy host has none."""
 
-import math
 from dataclasses import dataclass, field
 from enum import IntEnum
 
 from fleetsim.sim.hosts.faults import Fault, Standing
+from fleetsim.sim.hosts.losses import share_out_losses
 from fleetsim.sim.states import State
 
 
@@ -71,7 +71,7 @@ class Host:
 
     def assess(self, nics: float, accelerators: int) -> None:
         """Work out what its faults cost a host with so many of each, and whether they crash it."""
-        self._share_out_losses()
+        share_out_losses(self.faults)
         nics_down, dead, crashed = 0, 0, False
         for fault in self.faults:
             nics_down, dead = nics_down + fault.nics, dead + fault.accelerators
@@ -93,16 +93,3 @@ class Host:
             self.holds[Hold.CRASH] = State.UNDETECTED
         else:
             self.holds.pop(Hold.CRASH, None)
-
-    def _share_out_losses(self) -> None:
-        """Count each lost unit once. Known faults go first, so hidden ones never change what they show."""
-        faults = [fault for fault in self.faults if fault.mode.loss.nics or fault.mode.loss.accelerators]
-        faults.sort(key=lambda fault: (not fault.known, fault.mode.loss.depth or math.inf))
-        for position, fault in enumerate(faults):
-            loss, counted = fault.mode.loss, faults[:position]
-            if any(f.kills(fault.place) and f.mode.loss.depth <= (loss.depth or math.inf) for f in counted):
-                fault.nics = fault.accelerators = 0
-            else:
-                inside = [other for other in counted if fault.kills(other.place)]
-                fault.nics = max(0, loss.nics - sum(other.nics for other in inside))
-                fault.accelerators = max(0, loss.accelerators - sum(other.accelerators for other in inside))
