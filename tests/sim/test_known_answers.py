@@ -8,6 +8,8 @@ from scipy import stats
 
 from tests.support import assert_agrees, exponential, mean, run
 
+pytestmark = pytest.mark.slow
+
 LONG = {"run": {"days": 60, "warmup_days": 10, "replicates": 24}}
 
 
@@ -115,7 +117,6 @@ def test_goodput_with_checkpoints(hosts, t, w):
     assert_agrees(result.replicates.goodput, expected, precision=0.03)
 
 
-@pytest.mark.slow
 def test_auto_beats_shorter_and_longer_intervals():
     def goodput(interval):
         job = {"hosts": 8, "checkpoint_min": interval, "checkpoint_write_s": 360}
@@ -167,14 +168,12 @@ def test_an_optical_pod_follows_the_binomial(availability, cubes):
     assert_agrees(pod(availability, cubes, "ocs").replicates.fleet_goodput, expected, precision=0.05)
 
 
-@pytest.mark.slow
 def test_static_wiring_loses_to_optical_switches():
     static, optical = (mean(pod(0.995, 16, wiring), "fleet_goodput") for wiring in ("static", "ocs"))
     fixed_blocks = 0.995 ** (16 * 16)
     assert fixed_blocks < static < optical - 0.1
 
 
-@pytest.mark.slow
 def test_a_large_static_slice_does_as_well_as_a_fixed_block():
     """Small slices fill the other half of the pod, so the large one can only wait for its own 512 hosts."""
     result = run(
