@@ -6,12 +6,14 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
 import fleetsim
 from fleetsim.scenario.loading import build_scenario
 from fleetsim.scenario.merging import merge
+from fleetsim.sim.clock import Clock
 
 ROOT = Path(__file__).parent.parent
 
@@ -49,6 +51,12 @@ def timeline(*layers, **sections):
         text = (result.save(folder) / "events.csv").read_text("utf-8")
     last = {(float(r["time_h"]), int(r["host"])): r["to_state"] for r in csv.DictReader(text.splitlines())}
     return sorted((time_h, host, state) for (time_h, host), state in last.items())
+
+
+def count_events(*layers, **sections):
+    with patch.object(Clock, "schedule", autospec=True, side_effect=Clock.schedule) as schedule:
+        run(*layers, **sections)
+    return schedule.call_count
 
 
 def at(*faults):

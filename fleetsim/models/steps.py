@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fleetsim.scenario.changes import Window
+from fleetsim.scenario.changes import Window, windows_of
+from fleetsim.scenario.schema import Scenario
 
 
 class Steps(NamedTuple):
@@ -23,6 +24,10 @@ class Steps(NamedTuple):
         for start_h, end_h, factor in windows:
             steps = steps.times(cls((start_h, end_h), (1.0, factor, 1.0)))
         return steps
+
+    @classmethod
+    def of_incidents(cls, scenario: Scenario, field: str, name: str) -> "Steps":
+        return cls.of(windows_of(scenario.incidents.values(), field, name))
 
     def times(self, other: "Steps") -> "Steps":
         edges_h = sorted({*self.edges_h, *other.edges_h})

@@ -82,3 +82,10 @@ def _write(path: Path, content: Content) -> None:
             file.write(content.encode(errors="replace") if isinstance(content, str) else content)
         file.flush()
         os.fsync(file.fileno())
+
+
+def restore(folder: Path, files: Mapping[str, Content]) -> None:
+    """Write those of the files that have gone, and touch no other."""
+    for name, content in files.items():
+        if not (folder / name).exists():
+            write_file(folder / name, content)

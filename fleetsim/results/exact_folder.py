@@ -54,9 +54,7 @@ def save(record: ExactRecord, folder: Path, page: str) -> None:
         return
     if not _holds(folder / _SUMMARY, files[_SUMMARY]):
         raise InputError(f"out: {folder} holds a different result of this scenario. Choose a new folder.")
-    for name, content in files.items():
-        if not (folder / name).exists():
-            atomic.write_file(folder / name, content)
+    atomic.restore(folder, files)
 
 
 def _holds(path: Path, content: str) -> bool:

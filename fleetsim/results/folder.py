@@ -74,9 +74,7 @@ def save(record: RunRecord, folder: Path, page: str | None) -> None:
         return
     if read_json(folder / SUMMARY) != record.summary:
         raise InputError(f"out: {folder} holds a different result of this scenario. Choose a new folder.")
-    for name, content in files.items():
-        if not (folder / name).exists():
-            atomic.write_file(folder / name, content)
+    atomic.restore(folder, files)
 
 
 def load(folder: Path) -> RunRecord:

@@ -34,7 +34,7 @@ class Setup:
 class Cluster:
     def __init__(self, env: Environment, setup: Setup, streams: Streams, events: EventSink | None) -> None:
         scenario = setup.scenario
-        self.ledger = ledger = Ledger(env, scenario, events)
+        self.ledger = ledger = Ledger(env, scenario.fleet, events)
         hosts = Hosts(scenario, ledger)
         capacity = Capacity(env, scenario, hosts, ledger)
         plans = plan_jobs(scenario, setup.log, setup.degraded_policies)

@@ -9,7 +9,7 @@ from simpy import Environment
 from fleetsim.errors import SimulationError
 from fleetsim.models.durations import Durations
 from fleetsim.models.step_mixture import StepMixture
-from fleetsim.scenario.schema import Scenario
+from fleetsim.scenario.hardware import Fleet
 from fleetsim.sim.repair_books import Entry, RepairBooks
 from fleetsim.sim.states import PLANNED, SERVING, State
 
@@ -85,13 +85,13 @@ class JobAccount:
 class Ledger:
     """Books go to `today`. Until `open_day` is first called, that is a page for the warm-up."""
 
-    def __init__(self, env: Environment, scenario: Scenario, events: EventSink | None = None) -> None:
-        self._env, self._fleet, self._events = env, scenario.fleet, events
+    def __init__(self, env: Environment, fleet: Fleet, events: EventSink | None = None) -> None:
+        self._env, self._fleet, self._events = env, fleet, events
         self.measuring = False
         self.today = Day(env.now)
         self.days: list[Day] = []
         self.accounts: dict[str, JobAccount] = {}
-        self.hosts_in: dict[State, int] = {**dict.fromkeys(State, 0), State.HEALTHY: scenario.fleet.hosts}
+        self.hosts_in: dict[State, int] = {**dict.fromkeys(State, 0), State.HEALTHY: fleet.hosts}
         self.moves: Counter[tuple[State, State]] = Counter()
         self.faults: Counter[str] = Counter()
         self.hours_by_hosts_down: dict[int, float] = {}

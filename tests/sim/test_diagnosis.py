@@ -1,11 +1,8 @@
 """Health checks, screens and beliefs, by hand and against a reference that runs every check."""
 
-from unittest.mock import patch
-
 import numpy as np
 import pytest
 
-from fleetsim.sim.clock import Clock
 from tests.by_hand import (
     AUTOMATED,
     MANY,
@@ -17,7 +14,7 @@ from tests.by_hand import (
     job_budget,
     means,
 )
-from tests.support import assert_agrees, at, mean, run, timeline
+from tests.support import assert_agrees, at, count_events, mean, run, timeline
 
 TESTING, SCREENING, BURN_IN = "diagnosis.testing", "diagnosis.screening", "repair.burn_in"
 BASE = {
@@ -378,8 +375,6 @@ def test_a_good_part_does_not_go_back_on_the_shelf():
 
 def test_health_checks_on_healthy_hosts_add_no_event():
     def events(**diagnosis):
-        with patch.object(Clock, "schedule", autospec=True, side_effect=Clock.schedule) as schedule:
-            run(fleet={"hosts": 131_072}, faults={"x": {"clears_h": 1}}, diagnosis=diagnosis)
-        return schedule.call_count
+        return count_events(fleet={"hosts": 131_072}, faults={"x": {"clears_h": 1}}, diagnosis=diagnosis)
 
     assert events(checks={"health": {"every_h": 5 / 60, "sensitivity": {"x": 1}}}) == events() > 0

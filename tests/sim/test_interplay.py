@@ -1,12 +1,9 @@
 """Timelines in which two parts of the repair loop meet."""
 
-from unittest.mock import patch
-
 import pytest
 
 from fleetsim import InputError
-from fleetsim.sim.clock import Clock
-from tests.support import at, mean, run, scenario
+from tests.support import at, count_events, mean, run, scenario
 
 BASE = {
     "run": {"days": 4},
@@ -120,12 +117,8 @@ def test_a_dead_holder_that_costs_only_nics_brings_no_accelerator_back():
 def test_checks_cost_no_events_once_operators_are_certain():
     def events(days):
         check = {"every_h": 5 / 60, "sensitivity": {"x": 0.9}, "false_alarm": 1e-6}
-        with patch.object(Clock, "schedule", autospec=True, side_effect=Clock.schedule) as schedule:
-            diagnosis = {"checks": {"c": check}, "drain_above": None}
-            run(
-                BASE, JOB, HIDDEN, faults={"x": {"effect": "latent"}}, diagnosis=diagnosis, run={"days": days}
-            )
-        return schedule.call_count
+        faults, diagnosis = {"x": {"effect": "latent"}}, {"checks": {"c": check}, "drain_above": None}
+        return count_events(BASE, JOB, HIDDEN, faults=faults, diagnosis=diagnosis, run={"days": days})
 
     assert events(20) - events(10) < 30  # The days' own, against 2,880 checks.
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from fleetsim.models.regimes import draw_path
 from fleetsim.models.steps import Steps
-from fleetsim.scenario.changes import Regime, Window, windows_of
+from fleetsim.scenario.changes import Regime, Window
 from fleetsim.scenario.factors import factor_for
 from fleetsim.scenario.schema import Scenario
 from fleetsim.sim.hosts.arrivals import Swing
@@ -31,7 +31,7 @@ class Rates:
 
     def swing(self, mode: Mode) -> Swing:
         scenario, spec = self._scenario, mode.spec
-        fleet_wide = Steps.of(windows_of(scenario.incidents.values(), "rate_factor", mode.name))
+        fleet_wide = Steps.of_incidents(scenario, "rate_factor", mode.name)
         if self._regimes:
             factors = tuple(factor_for(regime.rate_factor, mode.name) for regime in self._regimes)
             fleet_wide = fleet_wide.times(Steps(tuple(self._changes_h), factors))

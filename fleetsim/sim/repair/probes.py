@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass
 
 from fleetsim.models.steps import Steps
-from fleetsim.scenario.changes import windows_of
 from fleetsim.scenario.playbooks import symptom_of
 from fleetsim.scenario.schema import Scenario
 from fleetsim.sim.hosts.faults import Fault
@@ -47,7 +46,7 @@ def probes_of(scenario: Scenario, test: str) -> list[Probe]:
         if chance:
             seen[fault] = chance
     hazard = -math.log1p(-spec.false_alarm) / len(by_symptom)
-    storms = Steps.of(windows_of(scenario.incidents.values(), "false_alarm_factor", test))
+    storms = Steps.of_incidents(scenario, "false_alarm_factor", test)
     return [
         Probe(test, symptom, seen, hazard, storms, label("test", test, symptom))
         for symptom, seen in by_symptom.items()

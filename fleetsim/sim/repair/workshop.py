@@ -9,7 +9,6 @@ from simpy import Environment, Event
 from fleetsim.models.sampling import Sampler, sampler
 from fleetsim.models.staffing import Staffing
 from fleetsim.models.steps import Steps
-from fleetsim.scenario.changes import windows_of
 from fleetsim.scenario.playbooks import part_of
 from fleetsim.scenario.schema import Scenario
 from fleetsim.sim.hosts.cures import Aim, Cures
@@ -44,12 +43,8 @@ class Workshop:
         self._hosts_per_rack = scenario.fleet.hosts_per_rack
         self._crew = Crew(env, Staffing(scenario.repair), books)
         self._travel_h = sampler(scenario.repair.travel_h)
-
-        def delays(field: str, name: str) -> Steps:
-            return Steps.of(windows_of(scenario.incidents.values(), field, name))
-
         self._stocks = {
-            name: Stock(env, name, part, delays("lead_time_factor", name), books)
+            name: Stock(env, name, part, Steps.of_incidents(scenario, "lead_time_factor", name), books)
             for name, part in scenario.parts.items()
             if part.stock is not None
         }
@@ -58,7 +53,7 @@ class Workshop:
             part = part_of(scenario, name)
             self._remedies[name] = _Remedy(
                 time_h=sampler(spec.time_h),
-                delays=delays("repair_time_factor", name),
+                delays=Steps.of_incidents(scenario, "repair_time_factor", name),
                 technician=spec.technician,
                 stock=self._stocks.get(part) if part else None,
                 waiting=State.AWAITING_SWAP if part else State.AWAITING_TECHNICIAN,
