@@ -81,7 +81,7 @@ class Casework:
             retires = not ticket.on_record and self._history.is_one_too_many(ticket.host)
             ticket.in_hand, ticket.on_record = case, True
             if not retires and (yield from self._workshop.apply(step, case.aim)):
-                ticket.owes_burn_in = True
+                ticket.owes_burn_in = bool(self._screens.burn_ins)
                 self._judge(ticket, case, step)
             else:
                 yield from self._retire(ticket, case)

@@ -47,8 +47,8 @@ class Scheduler:
         holders = self._capacity.holders_of(host.number)
         for holder in holders:
             self._jobs[holder].host_changed(host)
-        may_have_room = all(self._jobs[holder].plan.footprint.share for holder in holders)
-        if may_have_room and not host.holds and (self._waiting or self._with_slow_hosts):
+        is_wanted = not host.holds and (self._waiting or self._with_slow_hosts)
+        if is_wanted and all(self._jobs[holder].plan.footprint.share for holder in holders):
             self._call_turn()
 
     def recall(self, holder: int, key: int) -> None:
