@@ -6,7 +6,7 @@ from importlib.metadata import entry_points
 from typing import Any
 
 from fleetsim.errors import InputError, SimulationError, suggest
-from fleetsim.policies import degraded, offsets, partial
+from fleetsim.policies import degraded, drain, offsets, partial, repair
 from fleetsim.scenario.policy import PolicyChoice
 
 ENTRY_POINT_GROUP = "fleetsim.policies"
@@ -17,6 +17,13 @@ PolicyFactory = Callable[..., Callable[[Any], Any]]
 _BUILT_IN: dict[str, dict[str, PolicyFactory]] = {
     "degraded": {"keep": degraded.keep, "evict": degraded.evict, "break_even": degraded.break_even},
     "offsets": {"none": offsets.none, "static": offsets.static, "adaptive": offsets.adaptive},
+    "drain": {
+        "now": drain.now,
+        "checkpoint": drain.checkpoint,
+        "job_end": drain.job_end,
+        "preempt": drain.preempt,
+    },
+    "repair": {"naive": repair.naive},
     "partial": {
         "at_once": partial.at_once,
         "when_idle": partial.when_idle,

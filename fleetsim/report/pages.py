@@ -13,6 +13,7 @@ from fleetsim.results.record import RunRecord
 from fleetsim.results.sweep_folder import Row
 from fleetsim.scenario.geometry import footprint_of
 from fleetsim.scenario.schema import Scenario, headline_job
+from fleetsim.scenario.workloads import job_entry
 from fleetsim.version import __version__
 
 _TILES = ("goodput", "availability", "recovery_h", "step_p99_s", "offset_gain", "energy_mwh")
@@ -91,7 +92,10 @@ def sweep_page(rows: Sequence[Row]) -> str:
 
 
 def _size(scenario: Scenario, job: str) -> str:
-    copies, hosts = scenario.jobs[job].count, words.counted(footprint_of(scenario, job).hosts, "host")
+    copies, hosts = (
+        scenario.jobs[job].count,
+        words.counted(footprint_of(scenario, job_entry(scenario, job)).hosts, "host"),
+    )
     return hosts if copies == 1 else f"{copies} x {hosts}"
 
 

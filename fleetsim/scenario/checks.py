@@ -5,11 +5,12 @@ from fleetsim.scenario.bom import MAX_UNITS_A_HOST
 from fleetsim.scenario.changes import INCIDENT_FACTORS
 from fleetsim.scenario.draws import INSTANT_H, mean_of
 from fleetsim.scenario.effects import always_crashes, course_of
-from fleetsim.scenario.geometry import footprint_of, pod_of
-from fleetsim.scenario.limits import MAX_WORKERS, check_size
+from fleetsim.scenario.geometry import pod_of
+from fleetsim.scenario.limits import check_size
 from fleetsim.scenario.playbooks import chances_along, fix_chances, part_of, playbook_for, symptom_of
 from fleetsim.scenario.references import check_references
 from fleetsim.scenario.schema import Scenario
+from fleetsim.scenario.workload_checks import check_workloads
 
 # What takes no time and ends with a chance below this would repeat while the clock stood still.
 _HOPELESS = 0.01
@@ -27,26 +28,7 @@ def check(scenario: Scenario) -> None:
     check_size(scenario)
     if scenario.network.kind == "torus":
         pod_of(scenario)
-    for job in scenario.jobs:
-        _check_job(scenario, job)
-
-
-def _check_job(scenario: Scenario, name: str) -> None:
-    job, footprint, key = scenario.jobs[name], footprint_of(scenario, name), f"jobs.{name}"
-    if job.hosts_per_replica > 1 and scenario.network.kind == "torus":
-        raise InputError(f"{key}.hosts_per_replica: on a torus, the whole slice reduces as one. Set it to 1.")
-    if footprint.hosts % job.hosts_per_replica:
-        raise InputError(f"{key}.hosts_per_replica: should divide the job's hosts ({footprint.hosts}).")
-    accelerators = footprint.share or scenario.fleet.accelerators_per_host
-    if accelerators % job.workers_per_host:
-        raise InputError(
-            f"{key}.workers_per_host: should divide its accelerators in a host ({accelerators})."
-        )
-    if job.has_unlike_workers and scenario.fleet.hosts * job.workers_per_host > MAX_WORKERS:
-        raise InputError(
-            f"{key}.workers_per_host: times fleet.hosts, it is past the limit of {MAX_WORKERS:,} "
-            f"for a job with speed_spread or copy_us."
-        )
+    check_workloads(scenario)
 
 
 def _check_bom(scenario: Scenario) -> None:

@@ -1,31 +1,20 @@
-"""The `faults` and `replay` sections."""
+"""The `faults`, `fabric_faults` and `replay` sections."""
 
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field, field_validator
+from pydantic import Field, field_validator
 
 from fleetsim.scenario.base import Name, NonNegative, Real, Section, Share
 from fleetsim.scenario.draws import Draw, Exponential, Lognormal, Weibull, mean_of
-from fleetsim.scenario.factors import Factor
+from fleetsim.scenario.factors import Calendar, Factor, HostFactor, WeeklyCycle, holds
 from fleetsim.scenario.repair import YEAR_DAYS
 
 Effect = Literal["crash", "nic_down", "accelerator_down", "straggle", "corrupt", "latent"]
 TimeUnit = Literal["seconds", "minutes", "hours", "days"]
 DateOrder = Literal["day_first", "month_first"]
 
-_HostFactor = Annotated[Real, Field(ge=0, le=1000)]
 
-
-def _holds(count: int) -> AfterValidator:
-    def check(factors: tuple[float, ...]) -> tuple[float, ...]:
-        if len(factors) != count:
-            raise ValueError(f"should hold {count} numbers, not {len(factors)}")
-        return factors
-
-    return AfterValidator(check)
-
-
-class FaultMode(Section):
+class FaultMode(WeeklyCycle):
     rate_per_1000_host_days: NonNegative = 0.0
     life_days: Draw | None = None
     unit: Name | None = None
@@ -41,11 +30,9 @@ class FaultMode(Section):
     symptom: Name | None = None
     wrong_host: Share = 0.0
     prior: Annotated[Real, Field(ge=1e-12, le=0.999)] = 0.01
-    idle_factor: _HostFactor = 1.0
-    lemon_factor: _HostFactor = 1.0
-    by_hour: Annotated[tuple[Factor, ...], _holds(24)] | None = None
-    by_weekday: Annotated[tuple[Factor, ...], _holds(7)] | None = None
-    by_month: Annotated[tuple[Factor, ...], _holds(12)] | None = None
+    idle_factor: HostFactor = 1.0
+    lemon_factor: HostFactor = 1.0
+    by_month: Annotated[tuple[Factor, ...], holds(12)] | None = None
     scope: Literal["host", "rack"] = "host"
     batch_chance: Share = 0.0
     batch_hosts: Annotated[Real, Field(ge=2, le=1e6)] = 2.0
@@ -78,10 +65,17 @@ class FaultMode(Section):
         return 1 + self.batch_chance * (self.batch_hosts - 1)
 
     @property
-    def calendar(self) -> list[tuple[float, tuple[float, ...]]]:
-        """Each cycle of factors on the rate, after the hours that one of its factors lasts."""
-        cycles = ((1.0, self.by_hour), (24.0, self.by_weekday), (YEAR_DAYS * 24 / 12, self.by_month))
-        return [(step_h, factors) for step_h, factors in cycles if factors]
+    def calendar(self) -> Calendar:
+        return super().calendar + ([(YEAR_DAYS * 24 / 12, self.by_month)] if self.by_month else [])
+
+
+class FabricFault(Section):
+    """Of a torus's cable or optical switch. Its hosts serve on, and through the repair."""
+
+    unit: Literal["cable", "switch"]
+    remedy: Name
+    rate_per_1000_unit_days: NonNegative = 0.0
+    at_h: tuple[NonNegative, ...] = ()
 
 
 class Replay(Section):

@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import permutations
 
 from fleetsim.errors import InputError
 from fleetsim.scenario.schema import Scenario
+from fleetsim.scenario.workloads import Entry
 
 Shape = tuple[int, int, int]
 
@@ -65,20 +67,19 @@ def pod_of(scenario: Scenario) -> Pod:
     return Pod(host_chips, cube_hosts, cubes, static=scenario.network.wiring == "static")
 
 
-def footprint_of(scenario: Scenario, name: str) -> Footprint:
-    """Raises InputError if the job could not run even on an empty, healthy fleet."""
-    key, accelerators = _size_of(scenario, name)
+def footprint_of(scenario: Scenario, entry: Entry) -> Footprint:
+    """Raises InputError if the job or replica could not run even on an empty, healthy fleet."""
+    (key, accelerators), shape = _size_of(scenario, entry), entry.job.shape
     hosts, share = divmod(accelerators, scenario.fleet.accelerators_per_host)
-    if share and (hosts or scenario.jobs[name].shape):
+    if share and (hosts or shape):
         raise InputError(
             f"{key}: only a job given as fewer accelerators than a host has can share one, and "
             f"{accelerators} is not a multiple of fleet.accelerators_per_host "
             f"({scenario.fleet.accelerators_per_host})."
         )
     hosts = hosts or 1
-    if hosts > scenario.fleet.hosts:
-        raise InputError(f"{key}: the job needs {hosts} hosts, but fleet.hosts is {scenario.fleet.hosts}.")
-    shape = scenario.jobs[name].shape
+    if hosts > hosts_for_jobs(scenario):
+        raise InputError(f"{key}: the job needs {hosts} hosts, but {say_hosts_for_jobs(scenario)}.")
     if scenario.network.kind == "torus":
         return replace(_slice(pod_of(scenario), key, hosts, shape), share=share)
     if shape:
@@ -86,9 +87,39 @@ def footprint_of(scenario: Scenario, name: str) -> Footprint:
     return Footprint(hosts, share=share)
 
 
-def _size_of(scenario: Scenario, name: str) -> tuple[str, int]:
+def footprint_for(scenario: Scenario, accelerators: int) -> Footprint | None:
+    """The least that holds so many. None if that is more than jobs can have."""
+    per_host = scenario.fleet.accelerators_per_host
+    hosts = range(-(-accelerators // per_host), hosts_for_jobs(scenario) + 1)
+    footprint = next(footprints_among(scenario, hosts), None)
+    return replace(footprint, share=accelerators) if footprint and accelerators < per_host else footprint
+
+
+def footprints_among(scenario: Scenario, hosts: Iterable[int]) -> Iterator[Footprint]:
+    """For each of these numbers of hosts that a job can have."""
+    if scenario.network.kind == "switched":
+        yield from map(Footprint, hosts)
+        return
+    pod = pod_of(scenario)
+    for count in hosts:
+        if count < pod.hosts_per_cube or not count % pod.hosts_per_cube:
+            with suppress(InputError):
+                yield _slice(pod, "", count, None)
+
+
+def hosts_for_jobs(scenario: Scenario) -> int:
+    return scenario.fleet.hosts - scenario.scheduler.hot_spares - scenario.scheduler.cold_spares
+
+
+def say_hosts_for_jobs(scenario: Scenario) -> str:
+    spares = scenario.fleet.hosts - hosts_for_jobs(scenario)
+    less = f", of which scheduler.hot_spares and cold_spares keep {spares}" if spares else ""
+    return f"fleet.hosts is {scenario.fleet.hosts}{less}"
+
+
+def _size_of(scenario: Scenario, entry: Entry) -> tuple[str, int]:
     """In accelerators, after the key that gives it."""
-    job, per_host = scenario.jobs[name], scenario.fleet.accelerators_per_host
+    job, per_host = entry.job, scenario.fleet.accelerators_per_host
     sizes = {
         "hosts": job.hosts and job.hosts * per_host,
         "accelerators": job.accelerators,
@@ -97,8 +128,9 @@ def _size_of(scenario: Scenario, name: str) -> tuple[str, int]:
     given = {key: size for key, size in sizes.items() if size}
     key, accelerators = next(iter(given.items()))
     if len(set(given.values())) > 1:
-        raise InputError(f"jobs.{name}: its {' and '.join(given)} give different sizes. Keep one of them.")
-    return f"jobs.{name}.{'shape' if job.shape else key}", accelerators
+        raise InputError(f"{entry.key}: its {' and '.join(given)} give different sizes. Keep one of them.")
+    each = "_per_replica" if entry.section == "services" else ""
+    return f"{entry.key}.{'shape' if job.shape else key}{each}", accelerators
 
 
 def _slice(pod: Pod, key: str, hosts: int, shape: tuple[int, ...] | None) -> Footprint:

@@ -81,6 +81,7 @@ class Network(Section):
     link_gbyte_s: Positive = 45.0
     hosts_per_cube: PerUnit = 16
     wiring: Literal["ocs", "static"] = "ocs"
+    optical_switches: PerUnit = 48
 
 
 class Power(Section):

@@ -10,6 +10,7 @@ from fleetsim.scenario.shipped import shipped_topologies
 
 _SHIPPED_BY_KEY: dict[str, Callable[[], Mapping[str, Path]]] = {
     "replay.file": dict,
+    "queue.file": dict,
     "network.topology.file": shipped_topologies,
 }
 """Every such key, and the names that it takes in place of a path."""

@@ -10,10 +10,12 @@ from fleetsim.scenario.effects import course_of
 from fleetsim.scenario.factors import factor_for
 from fleetsim.scenario.playbooks import chances_along, part_of, playbook_for
 from fleetsim.scenario.schema import Scenario
+from fleetsim.scenario.workloads import stresses_on
 
 MAX_FAULTS_A_REPLICATE = 1e9
 MAX_AGING_UNITS = 1e8
 MAX_WORKERS = 4_194_304
+MAX_JOBS = 20_000_000
 
 
 def check_size(scenario: Scenario) -> None:
@@ -27,6 +29,14 @@ def check_size(scenario: Scenario) -> None:
     for name, mode in scenario.faults.items():
         if mode.life_days and scenario.fleet.hosts * scenario.bom.in_a_host(mode.unit) > MAX_AGING_UNITS:
             raise InputError(f"faults.{name}.life_days: the fleet has over {MAX_AGING_UNITS:.0e} such units.")
+    for name, each in scenario.queue.classes.items():
+        peak = math.prod(max(cycle) for _, cycle in each.calendar)
+        # Jobs may all be waiting at once, so far fewer of them fit in memory.
+        if (jobs := each.jobs_per_day * peak * (scenario.run.days + scenario.run.warmup_days)) > MAX_JOBS:
+            raise InputError(
+                f"queue.classes.{name}.jobs_per_day: a replicate could hold {jobs:.2g} of these jobs, past "
+                f"the limit of {MAX_JOBS:,}. Make them rarer, or lower run.days."
+            )
 
 
 def _expected_events(scenario: Scenario) -> Iterator[tuple[str, float]]:
@@ -38,6 +48,7 @@ def _expected_events(scenario: Scenario) -> Iterator[tuple[str, float]]:
             factors = [
                 *(max(cycle) for _, cycle in mode.calendar),
                 max(1.0, mode.idle_factor) * max(1.0, mode.lemon_factor),
+                max(stresses_on(scenario, name)),
                 *(max(1.0, factor_for(c.rate_factor, name)) for c in scenario.campaigns.values()),
                 max((factor_for(r.rate_factor, name) for r in scenario.regimes.values()), default=1.0),
                 _weighted_h(scenario, "rate_factor", name, hours),
@@ -46,6 +57,13 @@ def _expected_events(scenario: Scenario) -> Iterator[tuple[str, float]]:
         if mode.life_days:
             units = hosts * scenario.bom.in_a_host(mode.unit)
             yield f"faults.{name}.life_days", units * _failures_of_a_unit(scenario, name, hours)
+    for name, fault in scenario.fabric_faults.items():
+        cables = 3 * scenario.fleet.accelerators
+        units = cables if fault.unit == "cable" else scenario.network.optical_switches
+        yield (
+            f"fabric_faults.{name}.rate_per_1000_unit_days",
+            fault.rate_per_1000_unit_days * units * hours / 24_000,
+        )
     for name, check in scenario.diagnosis.checks.items():
         if check.false_alarm:
             runs = hosts * _weighted_h(scenario, "false_alarm_factor", name, hours) / check.every_h

@@ -15,6 +15,7 @@ NAMED_SECTIONS: tuple[KeyPath, ...] = (
     ("bom", "frus"),
     ("bom", "components"),
     ("faults",),
+    ("fabric_faults",),
     ("incidents",),
     ("regimes",),
     ("campaigns",),
@@ -24,11 +25,13 @@ NAMED_SECTIONS: tuple[KeyPath, ...] = (
     ("repair", "shifts"),
     ("parts",),
     ("jobs",),
+    ("services",),
+    ("queue", "classes"),
 )
 """The sections whose keys are names that users make up."""
 
 _BY_SYMPTOM = (("repair", "playbooks"), ("repair", "priorities"))
-_KEYED_BY_NAME = ("fixed_by", "relapses", "sensitivity", "next", *INCIDENT_FACTORS)
+_KEYED_BY_NAME = ("fixed_by", "relapses", "sensitivity", "next", "stress", *INCIDENT_FACTORS)
 _SECTIONS = {
     *NAMED_SECTIONS,
     *_BY_SYMPTOM,
@@ -36,6 +39,9 @@ _SECTIONS = {
     ("diagnosis",),
     ("repair",),
     ("repair", "retirement"),
+    ("queue",),
+    ("scheduler",),
+    ("scheduler", "quarantine"),
 }
 
 

@@ -36,10 +36,23 @@ class Policy(Section):
     degraded: PolicyChoice = PolicyChoice(name="keep")
     partial: PolicyChoice = PolicyChoice(name="at_once")
     offsets: PolicyChoice = PolicyChoice(name="none")
+    drain: PolicyChoice = PolicyChoice(name="now")
+    repair: PolicyChoice = PolicyChoice(name="naive")
 
 
-class JobPolicy(Section):
-    """What a job leaves out, it takes from the scenario's `policy`."""
+class _OwnPolicy(Section):
+    """What it leaves out comes from the scenario's `policy`."""
 
     degraded: PolicyChoice | None = None
+
+
+class ServicePolicy(_OwnPolicy):
     offsets: PolicyChoice | None = None
+
+
+class ClassPolicy(_OwnPolicy):
+    drain: PolicyChoice | None = None
+
+
+class JobPolicy(ClassPolicy, ServicePolicy):
+    pass

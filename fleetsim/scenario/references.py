@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from fleetsim.errors import InputError, suggest
 from fleetsim.scenario.playbooks import faults_by_symptom
 from fleetsim.scenario.schema import Scenario
+from fleetsim.scenario.workloads import all_entries
 
 
 def check_references(scenario: Scenario) -> None:
@@ -34,6 +35,7 @@ def check_references(scenario: Scenario) -> None:
         ("diagnosis.checks", diagnosis.checks, {"sensitivity": faults}),
         ("diagnosis.screens", diagnosis.screens, {"sensitivity": faults}),
         ("regimes", scenario.regimes, {"rate_factor": faults, "next": (scenario.regimes, "regimes")}),
+        ("fabric_faults", scenario.fabric_faults, {"remedy": remedies}),
         ("campaigns", scenario.campaigns, {"rate_factor": faults, "remedy": remedies}),
         (
             "incidents",
@@ -56,7 +58,11 @@ def check_references(scenario: Scenario) -> None:
     for symptom, playbook in repair.playbooks.items():
         for step in playbook:
             _require(f"repair.playbooks.{symptom}", step, [*repair.remedies, *diagnosis.screens], remedies[1])
+    for entry in all_entries(scenario):
+        _require(f"{entry.key}.stress", entry.job.stress, *faults)
+        _require(f"{entry.key}.poison.fault", entry.job.poison and entry.job.poison.fault, *faults)
     _require("run.headline_job", scenario.run.headline_job, scenario.jobs, "jobs")
+    _require("run.headline_service", scenario.run.headline_service, scenario.services, "services")
     for name, incident in scenario.incidents.items():
         _require_numbers(f"incidents.{name}.hosts", incident.hosts, scenario.fleet.hosts, "host")
         _require_numbers(f"incidents.{name}.racks", incident.racks, scenario.fleet.racks, "rack")

@@ -34,6 +34,8 @@ class Remedy(Section):
     part: Name | None = None
     fru: Name | None = None
     in_service: bool = False
+    cuts_links: bool = False
+    neighbors: Literal["drained", "healthy"] | None = None
 
 
 class Shift(Section):
@@ -68,6 +70,7 @@ class Repair(Section):
     travel_h: Draw = 0.0
     priorities: dict[Name, Real] = Field(default_factory=dict)
     memory_days: NonNegative = 0.0
+    max_hosts_out: PositiveCount | None = None
     retirement: Retirement = Retirement()
 
 

@@ -17,3 +17,4 @@ class Run(Section):
     workers: Annotated[Whole, Field(ge=1, le=1024)] | Literal["auto"] = "auto"
     events: bool = False
     headline_job: Name | None = None
+    headline_service: Name | None = None

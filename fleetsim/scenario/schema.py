@@ -1,6 +1,6 @@
 """A whole scenario, and what follows from several of its sections together."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import Field, field_validator
 
@@ -8,12 +8,14 @@ from fleetsim.scenario.base import Name, Section, Whole
 from fleetsim.scenario.bom import Bom
 from fleetsim.scenario.changes import Campaign, Incident, Regime
 from fleetsim.scenario.diagnosis import Diagnosis
-from fleetsim.scenario.faults import FaultMode, Replay
+from fleetsim.scenario.faults import FabricFault, FaultMode, Replay
 from fleetsim.scenario.hardware import Fleet, Network, Power
 from fleetsim.scenario.jobs import Job
-from fleetsim.scenario.policy import Policy, PolicyChoice
+from fleetsim.scenario.policy import Policy
+from fleetsim.scenario.queue import Queue, Scheduling
 from fleetsim.scenario.repair import Part, Repair
 from fleetsim.scenario.run import Run
+from fleetsim.scenario.services import Service
 from fleetsim.version import FORMAT
 
 
@@ -27,6 +29,7 @@ class Scenario(Section):
     bom: Bom = Bom()
     network: Network = Network()
     faults: dict[Name, FaultMode] = Field(default_factory=dict)
+    fabric_faults: dict[Name, FabricFault] = Field(default_factory=dict)
     incidents: dict[Name, Incident] = Field(default_factory=dict)
     regimes: dict[Name, Regime] = Field(default_factory=dict)
     campaigns: dict[Name, Campaign] = Field(default_factory=dict)
@@ -35,6 +38,9 @@ class Scenario(Section):
     repair: Repair = Repair()
     parts: dict[Name, Part] = Field(default_factory=dict)
     jobs: dict[Name, Job] = Field(default_factory=dict)
+    services: dict[Name, Service] = Field(default_factory=dict)
+    queue: Queue = Queue()
+    scheduler: Scheduling = Scheduling()
     policy: Policy = Policy()
     power: Power = Power()
 
@@ -48,10 +54,5 @@ def headline_job(scenario: Scenario) -> str | None:
     return scenario.run.headline_job or next(iter(scenario.jobs), None)
 
 
-def job_policy(
-    scenario: Scenario, job: str, kind: Literal["degraded", "offsets"]
-) -> tuple[str, PolicyChoice]:
-    """The job's own or else the scenario's, after the key that sets it."""
-    if own := getattr(scenario.jobs[job].policy, kind, None):
-        return f"jobs.{job}.policy.{kind}", own
-    return f"policy.{kind}", getattr(scenario.policy, kind)
+def headline_service(scenario: Scenario) -> str | None:
+    return scenario.run.headline_service or next(iter(scenario.services), None)

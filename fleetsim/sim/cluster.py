@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from simpy import Environment
 
 from fleetsim.policies.partial import PartialPolicy
+from fleetsim.policies.repair import RepairPolicy
+from fleetsim.readers.job_records import JobLog
 from fleetsim.readers.outages import FaultLog
 from fleetsim.scenario.schema import Scenario
 from fleetsim.sim.capacity.capacity import Capacity
@@ -25,8 +27,11 @@ class Setup:
 
     scenario: Scenario
     log: FaultLog
+    job_log: JobLog
     job_policies: dict[str, JobPolicies]
+    """By the key of each job, service and class."""
     partial_policy: Callable[[], PartialPolicy]
+    repair_policy: Callable[[], RepairPolicy]
 
 
 class Cluster:
@@ -42,10 +47,19 @@ class Cluster:
         hosts.listen(scheduler.host_changed)
         self._physics = physics = Physics(env, scenario, setup.log, streams, hosts, capacity, ledger)
         self._operators = Operators(
-            env, scenario, setup.partial_policy(), streams, hosts, physics, capacity, ledger.repair
+            env,
+            scenario,
+            setup.partial_policy(),
+            setup.repair_policy(),
+            streams,
+            hosts,
+            physics,
+            capacity,
+            ledger.repair,
         )
         capacity.on_recall.append(scheduler.recall)
         physics.course.on_corruption_found.append(scheduler.corruption_found)
+        physics.on_switches_changed.append(scheduler.switches_changed)
         self._checks = (hosts.check, capacity.check, self._operators.check, scheduler.check, ledger.check)
         self._scheduler.start()
 

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping
 from fleetsim.models.energy import JOULES_A_MWH, energy_j
 from fleetsim.scenario.geometry import footprint_of
 from fleetsim.scenario.schema import Scenario, headline_job
+from fleetsim.scenario.workloads import job_entry
 from fleetsim.sim.ledger import Day, JobAccount, Ledger
 from fleetsim.sim.repair_measures import repair_day, repair_tables
 from fleetsim.sim.states import SERVING, WAITING, State
@@ -161,7 +162,9 @@ def _job_metrics(scenario: Scenario, name: str, account: JobAccount) -> dict[str
 
 
 def _of_offsets(scenario: Scenario, name: str, account: JobAccount) -> dict[str, float]:
-    accelerators = footprint_of(scenario, name).accelerators(scenario.fleet.accelerators_per_host)
+    accelerators = footprint_of(scenario, job_entry(scenario, name)).accelerators(
+        scenario.fleet.accelerators_per_host
+    )
     retuning_h = account.time.held["retuning"] / accelerators
     figures = {
         "offset_gain": _ratio(account.saved_h - retuning_h, account.running_h + account.saved_h),

@@ -3,17 +3,20 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from fleetsim import text
 from fleetsim.errors import InputError
 from fleetsim.policies.registry import PolicyFactory, resolve
 from fleetsim.readers.fault_log import read_fault_log
+from fleetsim.readers.job_records import JobLog
 from fleetsim.readers.outages import FaultLog
 from fleetsim.results.folder import fingerprint, input_files
 from fleetsim.scenario.faults import Replay
-from fleetsim.scenario.schema import Scenario, job_policy
+from fleetsim.scenario.schema import Scenario
+from fleetsim.scenario.workloads import Entry, PolicyKind, all_entries, policy_of
 from fleetsim.sim.cluster import Setup
-from fleetsim.sim.workload.plan import JobPolicies
+from fleetsim.sim.workload.plan import Chosen, JobPolicies
 from fleetsim.studies.topology import doubts_about
 
 
@@ -37,19 +40,20 @@ class Preparer:
     def prepare(self, scenario: Scenario) -> Prepared:
         # All of the scenario's are checked, even those that no job uses.
         shared = {kind: resolve(f"policy.{kind}", choice, self.policies) for kind, choice in scenario.policy}
-        factories = {job: self._policies_of(scenario, job) for job in scenario.jobs}
+        factories = {entry.key: self._policies_of(scenario, entry) for entry in all_entries(scenario)}
         inputs, log = self._inputs(scenario)
         _check_log(scenario, log)
         topology = scenario.network.topology
         warnings = doubts_about(scenario, topology, inputs["network.topology.file"]) if topology else []
-        setup = Setup(scenario, log, factories, shared["partial"])
+        setup = Setup(scenario, log, JobLog(), factories, shared["partial"], shared["repair"])
         return Prepared(setup, inputs, fingerprint(scenario, inputs), warnings)
 
-    def _policies_of(self, scenario: Scenario, job: str) -> JobPolicies:
-        return JobPolicies(
-            degraded=resolve(*job_policy(scenario, job, "degraded"), self.policies),
-            offsets=resolve(*job_policy(scenario, job, "offsets"), self.policies),
-        )
+    def _policies_of(self, scenario: Scenario, entry: Entry) -> JobPolicies:
+        def chosen(kind: PolicyKind) -> Chosen[Any]:
+            key, choice = policy_of(scenario, entry, kind)
+            return Chosen(key, choice.name, resolve(key, choice, self.policies))
+
+        return JobPolicies(chosen("degraded"), chosen("offsets"), chosen("drain"))
 
     def _inputs(self, scenario: Scenario) -> tuple[dict[str, bytes], FaultLog]:
         inputs, replay = input_files(scenario, self._content), scenario.replay

@@ -1,18 +1,20 @@
 """The one record of who holds each accelerator."""
 
 from collections.abc import Callable, Collection, Sequence
-from typing import NamedTuple
 
 import numpy as np
 from simpy import Environment, Event
 
+from fleetsim.scenario.factors import Factors, factor_for
 from fleetsim.scenario.geometry import Footprint, pod_of
 from fleetsim.scenario.schema import Scenario
+from fleetsim.sim.capacity.claims import Claims
 from fleetsim.sim.capacity.placement import (
     CLEAN,
     CORDONED,
     DOWN,
     HELD,
+    LENT,
     PARTIAL,
     SUSPECT,
     Allocation,
@@ -33,16 +35,11 @@ from fleetsim.sim.ledger import Ledger, check_balance
 _NOBODY, _SHARED = -1, -2
 
 
-class _Drain(NamedTuple):
-    done: Event
-    urgent: bool
-
-
 class Capacity:
     """A job holds all the accelerators of each of its hosts, or some of those of one shared host."""
 
     def __init__(self, env: Environment, scenario: Scenario, hosts: Hosts, ledger: Ledger) -> None:
-        self._env, self._hosts, self._ledger = env, hosts, ledger
+        self._hosts, self._ledger = hosts, ledger
         count, self._per_host = scenario.fleet.hosts, scenario.fleet.accelerators_per_host
         self._holder = np.full(count, _NOBODY, dtype=np.int32)
         self._tenants: dict[int, list[int]] = {}  # The holders of each shared host.
@@ -50,17 +47,17 @@ class Capacity:
         self._statuses, self._rooms = Statuses(count), Rooms(count)
         self._allocations: dict[int, Allocation] = {}
         self._vacated: dict[int, Allocation] = {}  # What each waiting job last held.
-        self._drains: dict[int, _Drain] = {}
-        self._draining = np.zeros(count, dtype=np.bool_)
-        self._free_hosts = count  # Whole ones.
+        self._claims = Claims(env, count)
+        self._free_hosts, self._lent_hosts = count, 0  # Whole ones.
         self._placement: Placement = (
             TorusPlacement(self._statuses, pod_of(scenario), self._vacated.values())
             if scenario.network.kind == "torus"
             else SwitchedPlacement(self._statuses)
         )
         self._shared = SharedPlacement(self._statuses, self._rooms, self._placement)
-        self.on_recall: list[Callable[[int, int], None]] = []
-        """They hear a holder that must give up a host, and the key for the draws of its restart."""
+        self.on_recall: list[Callable[[int, int, int], None]] = []
+        """They hear a holder, the host that it must give up, and the key for the draws of its restart."""
+        self.on_given_back: list[Callable[[], None]] = []
         self._placement.changed_many(np.arange(count))
         self._book()
 
@@ -82,12 +79,16 @@ class Capacity:
             return None
         return int(hosts[(self.rank_of(host) + 1 + int(u * (len(hosts) - 1))) % len(hosts)])
 
-    def allocate(self, holder: int, footprint: Footprint) -> Allocation | None:
+    def stress_on(self, host: int, fault: str) -> float:
+        """That of the job which stresses it most."""
+        return max((factor_for(self._allocations[h].stress, fault) for h in self.holders_of(host)), default=1)
+
+    def allocate(self, holder: int, footprint: Footprint, stress: Factors) -> Allocation | None:
         site = (self._shared if footprint.share else self._placement).find(footprint)
         if site is None:
             return None
         self._vacated.pop(holder, None)
-        allocation = self._allocations[holder] = Allocation(holder, footprint, site.hosts, site.layout)
+        allocation = self._allocations[holder] = Allocation(holder, footprint, *site, stress)
         self._occupy(allocation, site)
         return allocation
 
@@ -120,29 +121,32 @@ class Capacity:
 
         With a key, its jobs are told to leave now.
         """
-        drain = self._drains[host] = _Drain(self._env.event(), recall_key is not None)
-        self._draining[host] = True
-        self._refresh(host)
-        if recall_key is not None:
-            for holder in self.holders_of(host):
-                for listener in self.on_recall:
-                    listener(holder, recall_key)
-        return drain.done
+        done = self._claims.drain(host, urgent=recall_key is not None)
+        self._recall(host, recall_key)
+        return done
+
+    def borrow(self, host: int, recall_key: int) -> Event:
+        """The same for a neighbor's sake. It is stranded until each borrower has given it back."""
+        done = self._claims.borrow(host)
+        self._recall(host, recall_key)
+        return done
 
     def cede(self, allocation: Allocation) -> None:
         """A hung job has nothing to save, so operators may take the hosts that they asked for as they are."""
-        for host in allocation.lost if self._drains else ():
-            drain, others_run = (
-                self._drains.get(host),
-                allocation.footprint.share and self._hosts.serves(host),
-            )
-            if drain and drain.urgent and not drain.done.triggered and not others_run:
-                drain.done.succeed()
+        for host in allocation.lost if self._claims.on else ():
+            others_run = allocation.footprint.share and self._hosts.serves(host)
+            if (claim := self._claims.on.get(host)) and not others_run:
+                claim.grant(only_if_urgent=True)
 
     def end_drain(self, host: int) -> None:
-        del self._drains[host]
-        self._draining[host] = False
+        self._claims.end_drain(host)
         self._refresh(host)
+
+    def give_back(self, host: int) -> None:
+        self._claims.give_back(host)
+        self._refresh(host)
+        for listener in self.on_given_back:
+            listener()
 
     def host_changed(self, host: Host) -> None:
         self._refresh(host.number)
@@ -158,6 +162,13 @@ class Capacity:
         sharing = sum(map(len, self._tenants.values()))
         check_balance("the jobs that share hosts", sharing, len(self._allocations) - len(whole))
         check_balance("the free hosts", self._free_hosts, int(np.count_nonzero(self._statuses.array < HELD)))
+
+    def _recall(self, host: int, key: int | None) -> None:
+        self._refresh(host)
+        if key is not None:
+            for holder in self.holders_of(host):
+                for listener in self.on_recall:
+                    listener(holder, host, key)
 
     def _occupy(self, allocation: Allocation, site: Site) -> None:
         allocation.hosts, allocation.layout = site
@@ -190,14 +201,14 @@ class Capacity:
         self._statuses.array[hosts] = CLEAN if holder == _NOBODY else HELD
         self._placement.changed_many(hosts)
         troubled = [host.number for host in self._hosts.troubled_among(hosts)]
-        for number in (*troubled, *hosts[self._draining[hosts]].tolist()):
+        for number in (*troubled, *hosts[self._claims.is_claimed[hosts]].tolist()):
             self._refresh(number)
         self._book()
 
     def _refresh(self, number: int) -> None:
-        host, holder, drain = self._hosts.get(number), self._holder.item(number), self._drains.get(number)
+        host, holder, claim = self._hosts.get(number), self._holder.item(number), self._claims.on.get(number)
         out, dead = (bool(host.holds), host.accelerators_dead) if host else (False, 0)
-        recalled = drain is not None and drain.urgent
+        recalled = claim is not None and claim.recalls
         status = HELD
         if holder >= 0:
             lost = self._allocations[holder].lost
@@ -206,9 +217,10 @@ class Capacity:
             else:
                 lost.pop(number, None)
         elif holder == _NOBODY:
-            status = CORDONED if drain else SUSPECT if host and host.known_slow else CLEAN
-            if drain and not drain.done.triggered:
-                drain.done.succeed()
+            status = SUSPECT if host and host.known_slow else CLEAN
+            if claim:
+                status = LENT if claim.borrowers else CORDONED
+                claim.grant()
         if holder == _SHARED or dead or number in self._rooms.free_in:
             working = 0 if out or holder >= 0 or not (dead or holder == _SHARED) else self._per_host - dead
             self._refresh_room(number, working, recalled or status == CORDONED)
@@ -216,6 +228,7 @@ class Capacity:
         if status != old:
             self._statuses.of[number] = status
             self._free_hosts += (status < HELD) - (old < HELD)
+            self._lent_hosts += (status == LENT) - (old == LENT)
             self._placement.changed(number)
             self._book()
 
@@ -231,4 +244,7 @@ class Capacity:
 
     def _book(self) -> None:
         stranded = self._placement.stranded_hosts * self._per_host
-        self._ledger.set_free(self._free_hosts * self._per_host + self._rooms.free - stranded, stranded)
+        self._ledger.set_free(
+            self._free_hosts * self._per_host + self._rooms.free - stranded,
+            stranded + self._lent_hosts * self._per_host,
+        )

@@ -38,9 +38,12 @@ class Layout:
             for length, span in zip(self.box, self.pod.cubes, strict=True)
         )
 
-    def ring_of(self, rank: int, u: float) -> Ring | None:
-        """The ring of the link that a uniform `u` picks among this host's. None in a one-chip slice."""
-        axes = [axis for axis, length in enumerate(self.chips) if length > 1]
+    def ring_of(self, rank: int, u: float, along: int | None = None) -> Ring | None:
+        """The ring of the link that a uniform `u` picks among this host's, or among those `along` one axis.
+
+        None if the slice uses no such link.
+        """
+        axes = [axis for axis, length in enumerate(self.chips) if length > 1 and along in (None, axis)]
         if not axes:
             return None
         host_chips = self.pod.host_chips

@@ -6,13 +6,15 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from fleetsim.scenario.factors import Factors
 from fleetsim.scenario.geometry import Footprint
 from fleetsim.sim.capacity.layout import Layout
 from fleetsim.sim.capacity.pool import Numbers, Pool
 
 # A host's status, from the most placeable to the least. A suspect one serves with a known fault;
-# a cordoned one is free but promised to repair; a partial one serves, but is no use to a job of whole hosts.
-CLEAN, SUSPECT, CORDONED, HELD, PARTIAL, DOWN = range(6)
+# a cordoned one is free but promised to repair, or cold; a lent one is kept empty for a neighbor's repair;
+# a partial one serves, but is no use to a job of whole hosts.
+CLEAN, SUSPECT, CORDONED, HELD, LENT, PARTIAL, DOWN = range(7)
 
 
 class Statuses:
@@ -30,6 +32,7 @@ class Allocation:
     hosts: Numbers
     """In rank order."""
     layout: Layout | None
+    stress: Factors
     lost: dict[int, int] = field(default_factory=dict)
     """The hosts that it must give up, with how many of its accelerators in each do not work."""
 

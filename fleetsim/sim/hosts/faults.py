@@ -62,6 +62,8 @@ class Fault:
     nics: int = 0
     accelerators: int = 0
     """Like `nics`, what it costs the host: less, where other faults cost the same units."""
+    axis: int | None = None
+    """Of the link that it costs on a torus. None is any."""
     cuts_ring: bool = False
     fatal: bool = False
     """It has crashed the host: by its nature, or as one lost link or accelerator too many."""

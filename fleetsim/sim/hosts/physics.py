@@ -1,5 +1,6 @@
 """The truth about a cluster's hosts, put together: all that happens to them whatever operators know."""
 
+from collections.abc import Callable
 from typing import Protocol
 
 from simpy import Environment
@@ -23,6 +24,8 @@ class Load(Protocol):
 
     def is_held(self, host: int) -> bool: ...
 
+    def stress_on(self, host: int, fault: str) -> float: ...
+
     def peer_of(self, host: int, u: float) -> int | None: ...
 
 
@@ -43,9 +46,11 @@ class Physics:
         )
         if any(timed) or scenario.incidents:
             hosts.listen(service.host_changed)
+        self.on_switches_changed: list[Callable[[frozenset[int]], None]] = []
+        """They hear the axes that now have an optical switch down."""
         self.course = FaultCourse(env, modes, hosts, service, ledger, load.peer_of)
         self.cures = Cures(scenario, hosts, self.course, service, ledger)
-        self.rates = Rates(scenario, streams, env.now, load.is_held)
+        self.rates = Rates(scenario, streams, env.now, load.is_held, load.stress_on)
         self.feed = FaultFeed(env, scenario, log, streams, hosts, self.course, self.rates, service, ledger)
         self.cures.on_renewed.append(self.rates.renewed)
         for mode in modes.values():

@@ -9,6 +9,7 @@ from fleetsim.models.steps import Steps
 from fleetsim.scenario.changes import Regime, Window
 from fleetsim.scenario.factors import factor_for
 from fleetsim.scenario.schema import Scenario
+from fleetsim.scenario.workloads import stresses_on
 from fleetsim.sim.hosts.arrivals import Swing
 from fleetsim.sim.hosts.faults import Mode
 from fleetsim.sim.hosts.places import Place
@@ -17,9 +18,16 @@ from fleetsim.sim.streams import Streams, derive, uniform
 
 class Rates:
     def __init__(
-        self, scenario: Scenario, streams: Streams, start_h: float, is_held: Callable[[int], bool]
+        self,
+        scenario: Scenario,
+        streams: Streams,
+        start_h: float,
+        is_held: Callable[[int], bool],
+        stress_on: Callable[[int, str], float],
     ) -> None:
         self._scenario, self._is_held = scenario, is_held
+        self._stress_on = stress_on
+        self._stressed = {name for name in scenario.faults if len(stresses_on(scenario, name)) > 1}
         self._changes_h: list[float] = []
         self._regimes: list[Regime] = []
         if scenario.regimes:
@@ -36,7 +44,9 @@ class Rates:
             factors = tuple(factor_for(regime.rate_factor, mode.name) for regime in self._regimes)
             fleet_wide = fleet_wide.times(Steps(tuple(self._changes_h), factors))
         lemons = spec.lemon_factor if scenario.fleet.lemon_share else 1.0
-        worst_host = Steps(factors=(max(1.0, spec.idle_factor) * max(1.0, lemons),)).times(
+        worst_host = Steps(
+            factors=(max(spec.idle_factor, *stresses_on(scenario, mode.name)) * max(1.0, lemons),)
+        ).times(
             Steps.of(
                 Window(campaign.at_h, math.inf, max(1.0, factor_for(campaign.rate_factor, mode.name)))
                 for campaign in scenario.campaigns.values()
@@ -46,10 +56,13 @@ class Rates:
 
     def varies_by_host(self, mode: Mode) -> bool:
         campaigns = (factor_for(c.rate_factor, mode.name) for c in self._scenario.campaigns.values())
-        return any(factor != 1 for factor in (mode.spec.idle_factor, mode.spec.lemon_factor, *campaigns))
+        factors = (mode.spec.idle_factor, mode.spec.lemon_factor, *campaigns)
+        return mode.name in self._stressed or any(factor != 1 for factor in factors)
 
     def of_host(self, mode: Mode, host: int) -> float:
         factor = 1.0 if mode.spec.idle_factor == 1 or self._is_held(host) else mode.spec.idle_factor
+        if mode.name in self._stressed:
+            factor *= self._stress_on(host, mode.name)
         if mode.spec.lemon_factor != 1 and self._is_lemon(host):
             factor *= mode.spec.lemon_factor
         for name, reached in self._reached.items():

@@ -3,6 +3,7 @@
 from simpy import Environment
 
 from fleetsim.policies.partial import PartialPolicy
+from fleetsim.policies.repair import RepairPolicy
 from fleetsim.scenario.schema import Scenario
 from fleetsim.sim.hosts.hosts import Hosts
 from fleetsim.sim.hosts.physics import Physics
@@ -27,6 +28,7 @@ class Operators:
         env: Environment,
         scenario: Scenario,
         partial_policy: PartialPolicy,
+        repair_policy: RepairPolicy,
         streams: Streams,
         hosts: Hosts,
         physics: Physics,

@@ -6,7 +6,6 @@ from typing import get_args
 from fleetsim.policies.degraded import DegradedChoice, DegradedPolicy, DegradedView
 from fleetsim.policies.registry import consult
 from fleetsim.scenario.draws import mean_of
-from fleetsim.scenario.schema import job_policy
 from fleetsim.sim.capacity.placement import Move, Site
 from fleetsim.sim.workload.impairments import expected_step_s
 from fleetsim.sim.workload.plan import JobPlan
@@ -61,5 +60,5 @@ def _mean_until_h(ends_per_h: float, horizon_h: float) -> float:
 
 
 def wants_eviction(plan: JobPlan, policy: DegradedPolicy, view: DegradedView) -> bool:
-    key, choice = job_policy(plan.scenario, plan.name, "degraded")
-    return consult(key, choice.name, policy, view, get_args(DegradedChoice)) == "evict"
+    key, name, _ = plan.policies.degraded
+    return consult(key, name, policy, view, get_args(DegradedChoice)) == "evict"

@@ -28,7 +28,7 @@ class Impairment(NamedTuple):
 
 def impairment_of(plan: JobPlan, layout: Layout | None, rank: int, faults: Sequence[Fault]) -> Impairment:
     lost = _lost_links(faults)
-    rings = [layout.ring_of(rank, uniform(fault.key, _LINK, nth)) for fault, nth in lost] if layout else []
+    rings = [layout.ring_of(rank, uniform(f.key, _LINK, nth), f.axis) for f, nth in lost] if layout else []
     slowdown = max(fault.slowdown for fault in faults)
     place = rank if plan.spec.has_unlike_workers else rank % plan.spec.hosts_per_replica
     return Impairment(place, slowdown, len(lost), tuple(filter(None, rings)))
@@ -88,6 +88,11 @@ class Impairments:
             if self._workers:
                 self._workers.impair(impairment.rank, 1.0, 1.0)
 
+    def route_round(self, axes: frozenset[int]) -> None:
+        """Those with an optical switch down, which only a slice of whole cubes goes through."""
+        if self._layout and self._layout.whole_cubes and axes != self._counts.switched_off:
+            self._counts.switched_off, self._pace = axes, None
+
     @property
     def pace(self) -> Pace:
         if self._workers and (cases := self._workers.cases()) != self._cases:
@@ -110,6 +115,7 @@ class _Counts:
         self._slowdowns = Counter({1.0: plan.footprint.hosts})
         self._nics_down: Counter[tuple[int, int]] = Counter()
         self.broken_rings: Counter[Ring] = Counter()
+        self.switched_off: frozenset[int] = frozenset()
 
     def add(self, impairment: Impairment, hosts: int) -> None:
         _bump(self._slowdowns, 1.0, -hosts)
@@ -131,7 +137,8 @@ class _Counts:
 
     def allreduce_s(self) -> float:
         if self._layout:
-            return self._plan.collective.on_torus_s(self._layout, {ring.axis for ring in self.broken_rings})
+            axes = self.switched_off.union(ring.axis for ring in self.broken_rings)
+            return self._plan.collective.on_torus_s(self._layout, axes)
         return self._plan.collective.on_switches_s(self._nics_down)
 
     def _nics_lost(self, impairment: Impairment) -> int:

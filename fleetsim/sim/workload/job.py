@@ -51,7 +51,7 @@ class Job:
         self.phase = Phase.WAITING
         self._account = ledger.accounts.setdefault(plan.name, JobAccount())
         self._progress = Progress(plan, ledger, self._account)
-        self._policy = plan.policies.degraded()
+        self._policy = plan.policies.degraded.make()
         self.workers = Workers(plan, copy) if plan.spec.has_unlike_workers else None
         self._tuner: Tuner | None = None
         if self.workers and plan.spec.shares_links:
@@ -86,6 +86,13 @@ class Job:
         if not tenancy.undetected and (self.phase is Phase.HUNG or tenancy.suspects):
             self._notify(self)
         tenancy.crash_cut_rings()
+
+    def route_round(self, axes: frozenset[int]) -> None:
+        if self._tenancy:
+            self._book()
+            self._tenancy.truth.route_round(axes)
+            if self.phase is Phase.RUNNING:
+                self._run()
 
     def recall(self, key: int) -> None:
         """Operators want one of its hosts back. A job that has stopped drops it anyway."""

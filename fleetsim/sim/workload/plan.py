@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from fleetsim.models.checkpoints import Cycle, best_interval_h
 from fleetsim.models.rates import strikes_per_h
 from fleetsim.models.sampling import Sampler, sampler
 from fleetsim.models.step_time import Floats
 from fleetsim.policies.degraded import DegradedPolicy
+from fleetsim.policies.drain import DrainPolicy
 from fleetsim.policies.offsets import OffsetsPolicy
 from fleetsim.readers.outages import FaultLog
 from fleetsim.scenario.draws import mean_of
@@ -20,15 +21,24 @@ from fleetsim.scenario.geometry import Footprint, footprint_of
 from fleetsim.scenario.jobs import Job
 from fleetsim.scenario.playbooks import symptom_of
 from fleetsim.scenario.schema import Scenario
+from fleetsim.scenario.workloads import job_entry
 from fleetsim.sim.streams import Streams, label
 from fleetsim.sim.workload.collective import Collective
 
+_Policy = TypeVar("_Policy")
+
+
+class Chosen(NamedTuple, Generic[_Policy]):
+    key: str
+    name: str
+    make: Callable[[], _Policy]
+    """Each job has a policy of its own."""
+
 
 class JobPolicies(NamedTuple):
-    """Factories, so that each copy of a job has policies of its own."""
-
-    degraded: Callable[[], DegradedPolicy]
-    offsets: Callable[[], OffsetsPolicy]
+    degraded: Chosen[DegradedPolicy]
+    offsets: Chosen[OffsetsPolicy]
+    drain: Chosen[DrainPolicy]
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +73,7 @@ def plan_jobs(
     bursts, clears_per_h = _bursts(scenario, log), _clears_per_h(scenario)
     plans = []
     for name, spec in scenario.jobs.items():
-        footprint = footprint_of(scenario, name)
+        footprint = footprint_of(scenario, job_entry(scenario, name))
         crashes_per_h = _crashes_per_h(scenario, footprint.hosts, bursts)
         plans.append(
             JobPlan(
@@ -75,7 +85,7 @@ def plan_jobs(
                 cycle=_cycle(spec, crashes_per_h),
                 restart_min=sampler(spec.restart_min),
                 restart_label=label("restart", name),
-                policies=policies[name],
+                policies=policies[f"jobs.{name}"],
                 collective=Collective(scenario, spec, footprint),
                 streams=streams,
                 speeds=speeds,

@@ -2,7 +2,6 @@
 
 from collections import deque
 from itertools import count
-from weakref import WeakKeyDictionary
 
 from simpy import Environment, Event
 
@@ -15,7 +14,7 @@ from fleetsim.sim.hosts.hosts import Hosts
 from fleetsim.sim.ledger import Ledger, check_balance
 from fleetsim.sim.workload.job import Job, Phase
 from fleetsim.sim.workload.plan import JobPlan
-from fleetsim.sim.workload.tenancy import Exposed, Tenancy
+from fleetsim.sim.workload.tenancy import Floor, Tenancy
 
 
 class Scheduler:
@@ -35,9 +34,10 @@ class Scheduler:
         # If the first job of a footprint does not fit, nor do the others, so each has its own line.
         self._waiting: dict[Footprint, deque[tuple[int, Job]]] = {}
         self._tickets = count()
-        self._exposed: Exposed = WeakKeyDictionary()
+        self._floor = Floor(hosts, capacity)
         self._turn_is_due = False
         self.not_started_at_once = 0
+        capacity.on_given_back.append(self._call_turn)
 
     def start(self) -> None:
         for job in self._jobs:
@@ -53,12 +53,17 @@ class Scheduler:
         if is_wanted and all(self._jobs[holder].plan.footprint.share for holder in holders):
             self._call_turn()
 
-    def recall(self, holder: int, key: int) -> None:
+    def recall(self, holder: int, host: int, key: int) -> None:
         self._jobs[holder].recall(key)
 
     def corruption_found(self, spell: Corruption) -> None:
-        for number in sorted(self._exposed.get(spell, ())):
+        for number in sorted(self._floor.exposed.get(spell, ())):
             self._jobs[number].corruption_found(spell)
+
+    def switches_changed(self, axes: frozenset[int]) -> None:
+        self._floor.switched_off = axes
+        for job in self._jobs:
+            job.route_round(axes)
 
     def open_day(self) -> None:
         for job in self._jobs:
@@ -123,7 +128,7 @@ class Scheduler:
             lines = dict(self._waiting)  # What was reserved for it may now suit a job that was passed over.
 
     def _place(self, job: Job) -> bool:
-        allocation = self._capacity.allocate(job.number, job.plan.footprint)
+        allocation = self._capacity.allocate(job.number, job.plan.footprint, job.plan.spec.stress)
         if allocation:
-            job.start(Tenancy(job.plan, job.workers, allocation, self._hosts, self._capacity, self._exposed))
+            job.start(Tenancy(job.plan, job.workers, allocation, self._floor))
         return allocation is not None

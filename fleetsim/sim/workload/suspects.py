@@ -31,7 +31,7 @@ def suspect_of(
     plan: JobPlan, layout: Layout | None, workers: Workers | None, rank: int, known: list[Fault]
 ) -> Suspect:
     host, symptoms = known[0].host, tuple(fault.mode.symptom for fault in known)
-    rates = [plan.clears_per_h[symptom] for symptom in symptoms]
+    rates = [plan.clears_per_h.get(symptom, 0.0) for symptom in symptoms]
     fading = {
         most: impairment_of(
             plan, layout, rank, [f for f, rate in zip(known, rates, strict=True) if rate <= most]

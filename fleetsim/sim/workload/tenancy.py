@@ -1,6 +1,8 @@
 """A job's hold on its hosts, with their condition kept up to date."""
 
 from collections.abc import MutableMapping
+from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary
 
 from fleetsim.sim.capacity.capacity import Capacity
 from fleetsim.sim.capacity.placement import Allocation, Move, Site
@@ -17,17 +19,20 @@ Exposed = MutableMapping[Corruption, set[int]]
 """The numbers of the jobs that have held a host during each spell of corruption."""
 
 
+@dataclass
+class Floor:
+    """What all of a cluster's jobs run on."""
+
+    hosts: Hosts
+    capacity: Capacity
+    exposed: Exposed = field(default_factory=WeakKeyDictionary)
+    switched_off: frozenset[int] = frozenset()
+    """The axes that have an optical switch down."""
+
+
 class Tenancy:
-    def __init__(
-        self,
-        plan: JobPlan,
-        workers: Workers | None,
-        allocation: Allocation,
-        hosts: Hosts,
-        capacity: Capacity,
-        exposed: Exposed,
-    ) -> None:
-        self._plan, self._hosts, self._capacity, self._exposed = plan, hosts, capacity, exposed
+    def __init__(self, plan: JobPlan, workers: Workers | None, allocation: Allocation, floor: Floor) -> None:
+        self._plan, self._floor, self._hosts, self._capacity = plan, floor, floor.hosts, floor.capacity
         self.workers, self.allocation = workers, allocation
         self.undetected: set[int] = set()
         """Crashed hosts that nobody has noticed. The job hangs while it has any."""
@@ -49,7 +54,7 @@ class Tenancy:
             for fault in host.faults:
                 if fault.corruption:
                     self.corrupting[fault.corruption] = host.number
-                    self._exposed.setdefault(fault.corruption, set()).add(self.allocation.number)
+                    self._floor.exposed.setdefault(fault.corruption, set()).add(self.allocation.number)
         self._note(host.number, host.known_slow)
 
     def crash_cut_rings(self) -> None:
@@ -86,7 +91,9 @@ class Tenancy:
     def _seat_all(self) -> Impairments:
         if self.workers:
             self.workers.seat_all(self.allocation.hosts)
-        return Impairments(self._plan, self.allocation.layout, self.workers)
+        truth = Impairments(self._plan, self.allocation.layout, self.workers)
+        truth.route_round(self._floor.switched_off)
+        return truth
 
     def _rank_of(self, number: int) -> int:
         return 0 if self._plan.footprint.share else self._capacity.rank_of(number)

@@ -10,7 +10,6 @@ from fleetsim.models.step_time import Floats
 from fleetsim.policies.offsets import OffsetsView
 from fleetsim.policies.registry import ask
 from fleetsim.scenario.base import MAX_VALUE
-from fleetsim.scenario.schema import job_policy
 from fleetsim.sim.capacity.pool import Numbers
 from fleetsim.sim.clock import Alarm
 from fleetsim.sim.workload.plan import JobPlan
@@ -24,7 +23,7 @@ class Tuner:
         self, env: Environment, plan: JobPlan, copy: int, workers: Workers, on_due: Callable[[], None]
     ) -> None:
         self._env, self._plan, self._workers, self._on_due = env, plan, workers, on_due
-        self._policy = plan.policies.offsets()
+        self._policy = plan.policies.offsets.make()
         self._noise = plan.streams.generator("timing_noise", plan.name, copy)
         self._alarm = Alarm(env)
         self._measured = np.zeros((2, *workers.offsets.shape))
@@ -77,8 +76,8 @@ class Tuner:
         return changed
 
     def _ask(self, view: OffsetsView) -> Floats | None:
-        key, choice = job_policy(self._plan.scenario, self._plan.name, "offsets")
-        shape, answer = view.offsets_s.shape, ask(key, choice.name, self._policy, view)
+        key, name, _ = self._plan.policies.offsets
+        shape, answer = view.offsets_s.shape, ask(key, name, self._policy, view)
         if answer is None:
             return None
         try:
@@ -87,7 +86,7 @@ class Tuner:
             offsets_s = np.zeros(0)
         if offsets_s.shape != shape or not ((offsets_s >= 0) & (offsets_s <= MAX_VALUE)).all():
             raise SimulationError(
-                f"{key}: the policy '{choice.name}' returned {answer!r:.80}, not None or "
+                f"{key}: the policy '{name}' returned {answer!r:.80}, not None or "
                 f"seconds from 0 up in an array of shape {shape}."
             )
         return offsets_s

@@ -9,7 +9,8 @@ from fleetsim.scenario.effects import course_of, loss_of, random_faults, stops_j
 from fleetsim.scenario.geometry import footprint_of
 from fleetsim.scenario.playbooks import fix_chances, part_of, playbook_for
 from fleetsim.scenario.repair import Retirement
-from fleetsim.scenario.schema import Scenario, job_policy
+from fleetsim.scenario.schema import Scenario
+from fleetsim.scenario.workloads import job_entry, policy_of
 from fleetsim.sim.cluster import Setup
 
 _IGNORED_BY = {
@@ -41,7 +42,10 @@ def without_effect(setup: Setup, tally: Tally) -> Iterator[str]:
     stages = (stage for fault in random_faults(scenario) for stage in course_of(scenario, fault))
     crashes = setup.log.outages or any(stops_jobs(scenario, stage) for stage in stages)
     for name, job in scenario.jobs.items():
-        if job.gradient_gbyte and job.hosts_per_replica == footprint_of(scenario, name).hosts > 1:
+        if (
+            job.gradient_gbyte
+            and job.hosts_per_replica == footprint_of(scenario, job_entry(scenario, name)).hosts > 1
+        ):
             yield f"jobs.{name}.gradient_gbyte does nothing, since the job is one replica."
         if job.checkpoint_min == "ideal" and job.checkpoint_write_s:
             yield f"jobs.{name}.checkpoint_write_s does nothing, since checkpoint_min is ideal."
@@ -59,7 +63,7 @@ def of_offsets(scenario: Scenario) -> Iterator[str]:
                 yield f"jobs.{name}.{key} does nothing, since no workers share a link."
     users: dict[str, list[str]] = {}
     for name in jobs:
-        key, choice = job_policy(scenario, name, "offsets")
+        key, choice = policy_of(scenario, job_entry(scenario, name), "offsets")
         if choice.name != "none":
             users.setdefault(key, []).append(name)
     for key, names in users.items():
@@ -130,7 +134,7 @@ def of_repair(scenario: Scenario) -> Iterator[str]:
     for name, part in scenario.parts.items():
         if part.stock is None and (part.batch > 1 or part.reorder_point is not None):
             yield f"parts.{name} is never ordered, since its stock is unlimited."
-    fits_partial = any(footprint_of(scenario, job).share for job in scenario.jobs)
+    fits_partial = any(footprint_of(scenario, job_entry(scenario, job)).share for job in scenario.jobs)
     if scenario.policy.partial.name != "at_once":
         if not any(loss_of(scenario, fault).accelerators for fault in scenario.faults):
             yield "policy.partial does nothing, since no fault leaves a host with dead accelerators."

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from fleetsim.models.allreduce import fabric_of
 from fleetsim.results.tally import Tally
 from fleetsim.scenario.geometry import footprint_of
-from fleetsim.scenario.schema import Scenario, job_policy
+from fleetsim.scenario.schema import Scenario
+from fleetsim.scenario.workloads import job_entry, policy_of
 
 _LONGEST_USUAL_HOP_US = 14  # The most that NCCL's own estimate gives a hop between hosts.
 
@@ -16,7 +17,7 @@ def long_hops(scenario: Scenario) -> Iterator[str]:
     if network.kind != "switched" or network.latency_us <= _LONGEST_USUAL_HOP_US:
         return
     for name, job in scenario.jobs.items():
-        hosts = footprint_of(scenario, name).hosts // job.hosts_per_replica
+        hosts = footprint_of(scenario, job_entry(scenario, name)).hosts // job.hosts_per_replica
         chunk_s = (
             job.gradient_gbyte * 1e9 / job.hosts_per_replica / hosts / (fabric.nics * fabric.nic_bytes_s)
         )
@@ -31,5 +32,5 @@ def long_hops(scenario: Scenario) -> Iterator[str]:
 def absurd_offsets(scenario: Scenario, tally: Tally) -> Iterator[str]:
     for name in scenario.jobs:
         if any(gain < -10 for gain in tally.values("jobs", name, "offset_gain")):
-            key, _ = job_policy(scenario, name, "offsets")
+            key, _ = policy_of(scenario, job_entry(scenario, name), "offsets")
             yield f"{key} made the steps of '{name}' ten times as long or more. Are its offsets in seconds?"

@@ -1,0 +1,46 @@
+"""The `services` section: inference."""
+
+from pydantic import field_validator
+
+from fleetsim.scenario.base import NonNegative, Positive, PositiveCount
+from fleetsim.scenario.draws import Draw, mean_of
+from fleetsim.scenario.factors import WeeklyCycle
+from fleetsim.scenario.jobs import Copies, Job, UnlikeWorkers, Workload
+from fleetsim.scenario.policy import ServicePolicy
+
+
+class _Demand(WeeklyCycle):
+    replicas: Copies = 1
+    hosts_per_replica: PositiveCount = 1
+    accelerators_per_replica: PositiveCount | None = None
+    """In place of `hosts_per_replica`."""
+    slots_per_replica: Copies = 1
+    requests_per_s: NonNegative = 1.0
+    service_ms: Draw = 100.0
+    slo_ms: Positive = 1000.0
+    timeout_ms: Positive | None = None
+
+    @field_validator("service_ms")
+    @classmethod
+    def _takes_time(cls, service_ms: Draw) -> Draw:
+        if mean_of(service_ms) < 1e-3:
+            raise ValueError("should be a microsecond or more")
+        return service_ms
+
+
+class Service(UnlikeWorkers, Workload, _Demand):
+    allreduce_gbyte: NonNegative = 0.0
+    reload_min: Draw = 0.0
+    policy: ServicePolicy | None = None
+
+    def as_job(self) -> Job:
+        """A replica is an endless job that loses nothing when it dies, and whose hosts all reduce as one."""
+        return Job.like(
+            self,
+            hosts=None if self.accelerators_per_replica else self.hosts_per_replica,
+            accelerators=self.accelerators_per_replica,
+            count=self.replicas,
+            hosts_per_replica=1,
+            gradient_gbyte=self.allreduce_gbyte,
+            restart_min=self.reload_min,
+        )
