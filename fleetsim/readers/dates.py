@@ -1,13 +1,14 @@
 """Dates in a table: ISO, US and European spellings, with or without a zone."""
 
 import re
-from collections.abc import Sequence
-from datetime import UTC, datetime
+from collections.abc import Iterator, Sequence
+from datetime import datetime
 
 from fleetsim.readers.table import Table
 from fleetsim.scenario.faults import DateOrder
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)?", re.A)
 _YEAR_FIRST = re.compile(r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?P<rest>\D.*)?")
 _YEAR_LAST = re.compile(r"(?P<a>\d\d?)(?P<mark>[-/.])(?P<b>\d\d?)[-/.](?P<year>\d{4})(?P<rest>\D.*)?")
 _NAMED_MONTH = (
@@ -23,16 +24,15 @@ _TIME = re.compile(
 
 def read_dates(
     table: Table, columns: Sequence[str], order: DateOrder | None, order_key: str
-) -> list[list[datetime | None]]:
-    """The columns as aware times, with None for an empty cell. A file with no zones is taken as UTC.
+) -> Iterator[list[datetime | None]]:
+    """Each column in turn, with None for an empty cell. Either all times have a zone, or none has.
 
     `order_key` is the setting that the message names when days cannot be told from months.
     """
     order = order or _infer_order(table, columns, order_key)
     has_zone: bool | None = None
-    read: list[list[datetime | None]] = []
     for column in columns:
-        read.append([])
+        read: list[datetime | None] = []
         for row, cell in enumerate(table.columns[column]):
             try:
                 moment = _parse(cell, order) if cell else None
@@ -42,9 +42,8 @@ def read_dates(
                 has_zone = bool(moment.tzinfo) if has_zone is None else has_zone
                 if has_zone != bool(moment.tzinfo):
                     raise table.error(row, column, "differs from earlier times: give all a zone, or none.")
-                moment = moment if has_zone else moment.replace(tzinfo=UTC)
-            read[-1].append(moment)
-    return read
+            read.append(moment)
+        yield read
 
 
 def _why_no_date(cell: str, order: DateOrder, order_key: str) -> str:
@@ -74,6 +73,8 @@ def _infer_order(table: Table, columns: Sequence[str], order_key: str) -> DateOr
 
 
 def _parse(cell: str, order: DateOrder) -> datetime:
+    if _ISO.fullmatch(cell):
+        return datetime.fromisoformat(cell)
     if match := _YEAR_FIRST.fullmatch(cell):
         month, day = int(match["month"]), int(match["day"])
     elif match := _YEAR_LAST.fullmatch(cell):

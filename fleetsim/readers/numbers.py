@@ -4,8 +4,14 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+from numpy.typing import NDArray
 
 from fleetsim.readers.table import Table
+
+Floats = NDArray[np.float64]
 
 
 def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
@@ -14,6 +20,7 @@ def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
 
 
 _PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+_UNGROUPED = {mark: re.compile(f"[0-9{mark}-]*") for mark in _PATTERNS}
 
 
 def _plain(cell: str) -> str:
@@ -27,28 +34,51 @@ def is_number(cell: str) -> bool:
 
 def read_numbers(table: Table, columns: Sequence[str]) -> list[list[float | None]]:
     """The columns as numbers, with None for an empty cell. One decimal mark holds for them all."""
-    decimal = _decimal_mark(table, columns)
-    return [[_number(table, row, column, decimal) for row in range(len(table.lines))] for column in columns]
+    decimal = decimal_mark(table, columns)
+    read = (read_floats(table, column, decimal).tolist() for column in columns)
+    return [[None if math.isnan(value) else value for value in values] for values in read]
 
 
-def _number(table: Table, row: int, column: str, decimal: str) -> float | None:
-    cell = _plain(table.columns[column][row])
+def read_floats(table: Table, column: str, decimal: str) -> Floats:
+    """One column, with NaN for an empty cell."""
+    values = np.empty(len(table.lines))
+    start = 0
+    for block in table.columns[column].blocks():
+        values[start : start + len(block)] = _ungrouped(block, decimal) or [
+            _number(table, row, column, _plain(cell), decimal) for row, cell in enumerate(block, start)
+        ]
+        start += len(block)
+    table.refuse(np.isinf(values), column, "is too large a number.")
+    return values
+
+
+def _ungrouped(cells: list[str], decimal: str) -> list[float] | None:
+    """The quick way, for cells that hold only digits, a sign and a decimal mark."""
+    if _UNGROUPED[decimal].fullmatch("".join(cells)):
+        with suppress(ValueError):
+            return [float(cell.replace(",", ".") or "nan") for cell in cells]
+    return None
+
+
+def _number(table: Table, row: int, column: str, cell: str, decimal: str) -> float:
     if not cell:
-        return None
+        return math.nan
     if not _PATTERNS[decimal].fullmatch(cell):
         mixed = f" with '{decimal}' as its decimal mark, which other cells use" if is_number(cell) else ""
         raise table.error(row, column, f"is not a number{mixed}.")
-    value = float(re.sub(rf"[^0-9eE+\-{decimal}]", "", cell).replace(",", "."))
-    if not math.isfinite(value):
-        raise table.error(row, column, "is too large a number.")
-    return value
+    return float(re.sub(rf"[^0-9eE+\-{decimal}]", "", cell).replace(",", "."))
 
 
-def _decimal_mark(table: Table, columns: Sequence[str]) -> str:
+def decimal_mark(table: Table, columns: Sequence[str]) -> str:
     """The first cell that reads only one way decides. Cells like 1,234 read both ways."""
     doubtful: tuple[int, str] | None = None
     for column in columns:
-        for row, cell in enumerate(table.columns[column]):
+        cells = table.columns[column]
+        if cells.isascii() and not any(map(cells.any_holds, _PATTERNS)):
+            continue
+        for row, cell in enumerate(cells):
+            if ":" in cell:
+                continue
             marks = [mark for mark, pattern in _PATTERNS.items() if pattern.fullmatch(_plain(cell))]
             if len(marks) == 1:
                 return marks[0]
