@@ -1,0 +1,92 @@
+"""A job log in any known format to jobs, in order of submission."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from fleetsim import text
+from fleetsim.errors import InputError
+from fleetsim.readers.job_csv import csv_header_from, read_job_csv
+from fleetsim.readers.job_records import JobLog
+from fleetsim.readers.job_sacct import read_sacct
+from fleetsim.readers.job_swf import is_swf_row, read_swf
+from fleetsim.readers.job_titles import find_columns, lacking_columns
+from fleetsim.readers.sacct_fields import are_sacct_fields, as_sacct_header, lacking_fields, sacct_header_from
+from fleetsim.readers.table import SEPARATORS, Header, lines_of, split_line, top_lines
+from fleetsim.scenario.faults import DateOrder, TimeUnit
+
+
+def read_job_log(
+    data: bytes,
+    source: str,
+    columns: Sequence[str] = (),
+    time_unit: TimeUnit | None = None,
+    date_order: DateOrder | None = None,
+) -> JobLog:
+    """The content tells the format, so the file's name does not matter.
+
+    `columns` are the leading titles of a file that has no header.
+    """
+    content = text.decode(data, source)
+    if not content or content.isspace():
+        raise InputError(f"{source}: is empty.")
+    header = None if _starts_as_swf(content, columns) else _find_header(content, source, columns)
+    if header is None:
+        log = read_swf(content, source, time_unit)
+    elif are_sacct_fields(header.titles):
+        log = read_sacct(header, content, source, date_order)
+    else:
+        log = read_job_csv(header, content, source, time_unit, date_order)
+    if columns and (header is None or header.titles[: len(columns)] != list(columns)):
+        return replace(
+            log, notes=(*log.notes, "queue.file tells its own columns, so queue.columns is not used.")
+        )
+    return log
+
+
+def _starts_as_swf(content: str, columns: Sequence[str]) -> bool:
+    first = next((line for line in lines_of(content) if line.strip() and line.lstrip()[0] != ";"), None)
+    if first is None:
+        return bool(re.match(r"\s*;\s*\w+:", content))
+    return is_swf_row(first) and not (columns and "\t" in first)
+
+
+def _find_header(content: str, source: str, columns: Sequence[str]) -> Header | None:
+    """None stands for SWF under lines that are not its own comments."""
+    nearest = None
+    for header in _possible_headers(content):
+        if not _lacking(header):
+            return header
+        if nearest is None or len(_lacking(header)) < len(_lacking(nearest)):
+            nearest = header
+    if columns:
+        return (sacct_header_from if are_sacct_fields(columns) else csv_header_from)(columns, content, source)
+    if nearest and are_sacct_fields(nearest.titles):
+        return nearest
+    if any(is_swf_row(line) and "\t" not in line for _, line in top_lines(content)):
+        return None
+    if nearest:
+        lacking = ", nor for ".join(lacking_columns(nearest.titles))
+        raise InputError(f"{source}, line {nearest.line}: has no column for {lacking}.")
+    raise InputError(
+        f"{source}, line 1: starts no job log that fleetsim knows: SWF, sacct output, or a table with titles "
+        "such as submit_time, duration and gpus. If it has no header, list its fields in queue.columns."
+    )
+
+
+def _possible_headers(content: str) -> Iterator[Header]:
+    for number, line in top_lines(content):
+        # The command that made a file is often kept above it, and names the same fields.
+        if re.search(r"\bsacct +-", line):
+            continue
+        if sacct := as_sacct_header(number, line):
+            yield sacct
+            continue
+        for separator in SEPARATORS:
+            titles = split_line(line, separator)
+            if len(find_columns(titles)) > 1:
+                yield Header(number, separator, titles)
+
+
+def _lacking(header: Header) -> list[str]:
+    return (lacking_fields if are_sacct_fields(header.titles) else lacking_columns)(header.titles)

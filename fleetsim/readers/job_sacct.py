@@ -1,0 +1,209 @@
+"""The output of Slurm's `sacct`, with `-P` or `-p`, to jobs."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from fleetsim.errors import InputError
+from fleetsim.readers.cells import Cells
+from fleetsim.readers.durations import read_durations_h
+from fleetsim.readers.job_records import JobLog
+from fleetsim.readers.job_rows import JobRows, Mask, check_run_times, check_sizes, check_submissions
+from fleetsim.readers.numbers import Floats
+from fleetsim.readers.sacct_fields import COMMAND, SHAPES, find_fields, lacking_fields
+from fleetsim.readers.sacct_rows import SacctRows
+from fleetsim.readers.table import Header, Row, Table, collect
+from fleetsim.readers.times import Times, read_times
+from fleetsim.scenario.faults import DateOrder
+
+_NO_TIME = ("none", "unknown", "")
+_SUFFIXES = {"": 1, "K": 2**10, "M": 2**20, "G": 2**30}
+_UNDER_WAY = ("RUNNING", "SUSPENDED")
+_GOES_ON = ("NODE_FAIL", "BOOT_FAIL", "REQUEUED", "PREEMPTED", "RESIZING", "PENDING", "", *_UNDER_WAY)
+_RULE = re.compile(r"^ *-{3,}(?: +-{3,})+ *$", re.M)
+
+
+def read_sacct(header: Header, text: str, source: str, date_order: DateOrder | None) -> JobLog:
+    _check_header(header, text, source)
+    places = find_fields(header.titles)
+    if "elapsed" in places:
+        places.pop("end", None)
+    titles = {role: header.titles[place] for role, place in places.items()}
+    rows, step_lines = SacctRows(header, text, source, places), list[int]()
+    job_rows = _without_steps(rows, places["id"], source, step_lines)
+    table = collect(job_rows, source, header.separator, {titles[role]: places[role] for role in places})
+    states = _states(table, titles.get("state"))
+    times, start_h, run_h = _times(table, titles, date_order)
+    gpus, cpus = _sizes(table, titles)
+
+    # Older releases give a job that was cancelled in the queue a start, and no allocation.
+    unallocated = (run_h == 0) & ~(gpus > 0) & ~(cpus > 0)
+    if titles.get("tres", "").lower() == "alloctres":
+        no_tres = _mask(not cell for cell in table.columns[titles["tres"]])
+        unallocated |= (run_h == 0) & no_tres & _mask(state == "CANCELLED" for state in states)
+    started = ~(np.isnan(start_h) | unallocated | _mask(state == "PENDING" for state in states))
+    by_gpus = bool((gpus[started] > 0).any())
+    sizes = np.where(started, gpus if by_gpus else cpus, 0)
+
+    jobs = JobRows(table, list(table.columns[titles["id"]]), times.columns_h[0], run_h, sizes)
+    jobs.interruptions[:] = started & _mask(state == "NODE_FAIL" for state in states)
+    jobs.count(step_lines, "row", "for job steps", "left out, since steps are not jobs")
+    jobs.count(rows.text_lines, "line", "with no job", "taken as free text of the row above")
+    under_way = _mask(state in _UNDER_WAY for state in states)
+    clusters = list(table.columns[titles["cluster"]]) if "cluster" in titles else [""] * len(states)
+    _join_attempts(jobs, clusters, states, start_h, started, under_way)
+    jobs.leave_out(~started, "job", "that never started")
+    usable = (sizes > 0) & (run_h >= 0)
+    jobs.mention(usable & under_way, "job", "still running", "the run time so far is used")
+    components = _mask("+" in job_id for job_id in jobs.ids)
+    jobs.mention(usable & components, "component", "of heterogeneous jobs", "each runs as a job of its own")
+    if not by_gpus and usable.any():
+        hint = "" if "tres" in titles else " GPUs would show in the field AllocTRES."
+        jobs.note(f"shows no GPUs, so each CPU counts as one accelerator.{hint}")
+    return jobs.finish(dated=times.dated, size_noun="GPUs" if by_gpus else "CPUs")
+
+
+def _check_header(header: Header, text: str, source: str) -> None:
+    where = f"{source}, line {header.line}"
+    lacking = ", ".join(lacking_fields(header.titles))
+    if header.separator == " " and (_RULE.search(text[:20_000]) or "" in header.titles[:-1]):
+        also = f", and it lacks {lacking}" if lacking else ""
+        raise InputError(
+            f"{where}: is sacct's fixed-width output, which cuts long values short{also}. "
+            f"Write it with `{COMMAND}`."
+        )
+    if lacking:
+        raise InputError(f"{where}: this sacct output lacks {lacking}. Write it with `{COMMAND}`.")
+
+
+def _without_steps(rows: Iterable[Row], id_place: int, source: str, step_lines: list[int]) -> Iterator[Row]:
+    for line, cells in rows:
+        match = SHAPES["id"].fullmatch(cells[id_place])
+        if match is None:
+            raise InputError(
+                f"{source}, line {line}: '{cells[id_place][:60]}' is not a Slurm job id such as 123 or 123_4."
+            )
+        if match["step"]:
+            step_lines.append(line)
+        else:
+            yield line, cells
+
+
+def _mask(flags: Iterable[bool]) -> Mask:
+    return np.fromiter(flags, np.bool_)
+
+
+def _states(table: Table, title: str | None) -> list[str]:
+    if title is None:
+        return [""] * len(table.lines)
+    table.refuse(_mask(not cell[:1].isalpha() for cell in table.columns[title]), title, "is not a state.")
+    return [cell.split()[0].rstrip("+").upper() for cell in table.columns[title]]
+
+
+def _times(table: Table, titles: dict[str, str], order: DateOrder | None) -> tuple[Times, Floats, Floats]:
+    """With the starts, for which the submissions stand in if need be, and the run times."""
+    roles = [role for role in ("submit", "start", "end") if role in titles]
+    blanked = {
+        titles[role]: Cells("" if cell.lower() in _NO_TIME else cell for cell in table.columns[titles[role]])
+        for role in roles
+    }
+    times = read_times(
+        replace(table, columns=blanked), list(blanked), "queue", None, order, usual_unit="seconds"
+    )
+    hours = dict(zip(roles, times.columns_h, strict=True))
+    table.refuse(np.isnan(hours["submit"]), titles["submit"], "is no time of submission.")
+    if not times.dated and table.lines:
+        raise table.error(0, titles["submit"], "is a number, but the file's times are not all Unix times.")
+    check_submissions(table, titles["submit"], hours["submit"])
+    if "elapsed" in titles:
+        run_h, _ = read_durations_h(table, titles["elapsed"], "seconds", ".", minutes_first=True)
+    else:
+        run_h = hours["end"] - hours["start"]
+    check_run_times(table, titles.get("elapsed") or titles["end"], run_h)
+    return times, hours.get("start", hours["submit"]).copy(), run_h
+
+
+def _sizes(table: Table, titles: dict[str, str]) -> tuple[Floats, Floats]:
+    """GPUs and CPUs."""
+    gpus, cpus = np.zeros(len(table.lines)), np.zeros(len(table.lines))
+    if title := titles.get("tres"):
+        gpus, cpus = np.array([_tres(cell) for cell in table.columns[title]]).reshape(-1, 2).T
+        table.refuse(np.isnan(gpus + cpus), title, "is not a list such as cpu=8,gres/gpu=1.")
+        check_sizes(table, title, gpus)
+        check_sizes(table, title, cpus)
+    if title := titles.get("cpus"):
+        cpus = np.array([_count(cell or "0") for cell in table.columns[title]])
+        table.refuse(np.isnan(cpus), title, "is not a count.")
+        check_sizes(table, title, cpus)
+    return gpus, cpus
+
+
+def _count(cell: str) -> float:
+    match = SHAPES["cpus"].fullmatch(cell)
+    if match is None:
+        return math.nan
+    number = float(match["number"])
+    return round(number * _SUFFIXES[match["suffix"]], 0) if match["suffix"] else number
+
+
+@lru_cache(maxsize=1024)
+def _tres(cell: str) -> tuple[float, float]:
+    """GPUs and CPUs. `gres/gpu` is the total of the typed entries, such as `gres/gpu:a100`."""
+    if not SHAPES["tres"].fullmatch(cell):
+        return math.nan, math.nan
+    counts = dict(entry.split("=") for entry in cell.lower().split(",") if entry)
+    typed = sum(_count(count.upper()) for name, count in counts.items() if name.startswith("gres/gpu:"))
+    gpus = _count(counts["gres/gpu"].upper()) if "gres/gpu" in counts else float(typed)
+    return gpus, _count(counts.get("cpu", "0").upper())
+
+
+def _join_attempts(
+    jobs: JobRows, clusters: list[str], states: list[str], start_h: Floats, started: Mask, under_way: Mask
+) -> None:
+    """Make one job of the rows of one id, and bring `started` and `under_way` up to date for it."""
+    by_id: dict[tuple[str, str], list[int]] = {}
+    for row in np.lexsort((np.where(started, start_h, -np.inf), jobs.submit_h)).tolist():
+        by_id.setdefault((clusters[row], jobs.ids[row]), []).append(row)
+    repeated, joined, reused = (np.zeros(len(states), dtype=np.bool_) for _ in range(3))
+    for rows in (rows for rows in by_id.values() if len(rows) > 1):
+        repeated[_repeats(jobs, rows, states, start_h)] = True
+        lives: list[list[int]] = []
+        for row in (row for row in rows if not repeated[row]):
+            if lives and states[lives[-1][-1]] in _GOES_ON:
+                lives[-1].append(row)
+            else:
+                lives.append([row])
+        for attempts in lives:
+            first = jobs.join(attempts)
+            joined[[row for row in attempts if row != first]] = True
+            started[first], under_way[first] = started[attempts].any(), under_way[attempts[-1]]
+            reused[first] = attempts is not lives[0]
+    jobs.leave_out(repeated, "row", "that another row repeats or updates")
+    jobs.leave_out(
+        joined,
+        "row",
+        "for further attempts of a job",
+        "the attempts make one job, with their run times added",
+    )
+    jobs.mention(reused, "job", "with the id of one that had ended", "each is a job of its own")
+
+
+def _repeats(jobs: JobRows, rows: list[int], states: list[str], start_h: Floats) -> list[int]:
+    """Dumps that overlap show an attempt twice, perhaps once while it still ran."""
+    attempts: dict[tuple[float, float], list[int]] = {}
+    for row in rows:
+        attempts.setdefault((jobs.submit_h[row], np.nan_to_num(start_h[row], nan=-1)), []).append(row)
+    repeats: list[int] = []
+    for views in attempts.values():
+        ended = {
+            (states[row], str(jobs.run_h[row])): row
+            for row in reversed(views)
+            if states[row] not in _UNDER_WAY
+        }
+        kept = set(ended.values()) or {max(views, key=lambda row: jobs.run_h[row])}
+        repeats += [row for row in views if row not in kept]
+    return repeats
