@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from fleetsim.errors import InputError, SimulationError
 from fleetsim.policies.degraded import DegradedView, SlowHost
+from fleetsim.policies.drain import DrainView
 from fleetsim.policies.partial import PartialView
 from fleetsim.version import __version__
 
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "DegradedView",
+    "DrainView",
     "ExactResult",
     "InputError",
     "OffsetsView",

@@ -216,4 +216,60 @@ shops = fixed(
         "incidents": fixed({"storm": fixed({"rate_factor": factor}, at_h=2, for_h=9, false_alarm_factor=5)}),
     },
 )
+training = {
+    "priority": one_of([0, 1, 2]),
+    "min_size_share": one_of([1, 0.5, 0.1]),
+    "regrow_after_h": one_of([0, 2]),
+    "stress": one_of([1, 3, {"a": 0}]),
+    "poison": st.none() | fixed({"after_h": one_of([0.5, 4]), "share": one_of([0.1, 1])}, fault="a"),
+    "policy": fixed({"drain": one_of(["checkpoint", "now", "job_end", "preempt"])}),
+}
+job_class = fixed(
+    {
+        **training,
+        "jobs_per_day": one_of([20, 3, 60]),
+        "min_accelerators": one_of([1, 3, 4]),
+        "size_exponent": one_of([0, 1]),
+        "run_h": hours,
+        "gradient_gbyte": one_of([0, 80]),
+        "checkpoint_min": one_of([45, "ideal", "never", "auto"]),
+        "checkpoint_write_s": one_of([0, 900]),
+        "restart_min": one_of([0, 30]),
+    }
+)
+service = fixed(
+    {
+        "replicas": one_of([3, 1]),
+        "accelerators_per_replica": one_of([None, 1, 8]),
+        "priority": one_of([3, 0]),
+        "slots_per_replica": one_of([1, 4]),
+        "requests_per_s": one_of([8, 0, 25]),
+        "timeout_ms": one_of([2000, None]),
+        "allreduce_gbyte": one_of([0, 1]),
+        "reload_min": one_of([10, 0]),
+    }
+)
+# It lies over `scenarios` too, and brings in all that competes for hosts.
+workloads = fixed(
+    {
+        "queue": fixed(
+            {
+                "classes": fixed({"x": job_class}, optional={"y": job_class}),
+                "backfill": one_of(["easy", "greedy", "none"]),
+            }
+        ),
+        "jobs": fixed({"j": fixed(training)}),
+        "scheduler": fixed(
+            {
+                "preempt_after_h": one_of([1, 0, None]),
+                "hot_spares": one_of([0, 4]),
+                "cold_spares": one_of([0, 4]),
+                "cold_start_min": one_of([0, 45]),
+                "quarantine": fixed({"crashes": one_of([None, 2]), "fix_h": hours}),
+            }
+        ),
+        "policy": fixed({"degraded": one_of(["evict", "keep", "break_even"])}),
+    },
+    optional={"services": fixed({"s": service | st.tuples(service, staggered).map(lambda two: merge(*two))})},
+)
 outages = st.lists(st.tuples(st.integers(0, 9), st.integers(0, 50), one_of([0, 1, 20])), max_size=8)

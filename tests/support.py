@@ -11,6 +11,7 @@ from unittest.mock import patch
 import pytest
 
 import fleetsim
+from fleetsim.results.tally import NAMED_TABLES
 from fleetsim.scenario.merging import merge
 from fleetsim.sim.clock import Clock
 from fleetsim.studies.topology import resolve_scenario
@@ -33,9 +34,9 @@ def run(*layers, policies=None, **sections):
 def mean(result, name):
     """A metric by its name, or any other figure by its column in `replicates`."""
     table, _, rest = name.partition(".")
-    if table == "jobs":
-        job, metric = rest.rsplit(".", 1)
-        return result.summary["jobs"][job][metric]["mean"]
+    if table in NAMED_TABLES:
+        row, metric = rest.rsplit(".", 1)
+        return result.summary[table][row][metric]["mean"]
     return (result.summary[table][rest] if rest else result.summary["metrics"][name])["mean"]
 
 

@@ -19,6 +19,12 @@ class Durations:
         entry[0] += 1
         entry[1] += duration
 
+    def merge(self, other: "Durations") -> None:
+        for index, (count, total) in other._count_and_sum.items():
+            entry = self._count_and_sum.setdefault(index, [0.0, 0.0])
+            entry[0] += count
+            entry[1] += total
+
     def quantile(self, level: float, open_ages: Iterable[float]) -> float:
         """Kaplan-Meier. NaN with no durations at all; infinite where the open ones hide the answer."""
         censored = sorted(map(_bin, open_ages), reverse=True)

@@ -9,7 +9,7 @@ from fleetsim.scenario.factors import factor_for
 from fleetsim.scenario.schema import Scenario
 
 
-def strikes_per_h(scenario: Scenario, fault: str, hosts: int) -> float:
+def strikes_per_h(scenario: Scenario, fault: str, hosts: int, stress: float = 1.0) -> float:
     """How often it strikes any of so many busy neighbors. A rack or a batch counts once."""
     mode, fleet = scenario.faults[fault], scenario.fleet
     per_host_h = mode.rate_per_host_h * _mean_factor(scenario, fault)
@@ -23,7 +23,7 @@ def strikes_per_h(scenario: Scenario, fault: str, hosts: int) -> float:
         strikes = per_host_h * fleet.hosts / mode.mean_batch * hits
     else:
         strikes = per_host_h * hosts
-    return strikes + hosts * _wears_out_per_h(scenario, fault)
+    return stress * strikes + hosts * _wears_out_per_h(scenario, fault)
 
 
 def mean_rate_per_host_h(scenario: Scenario, fault: str) -> float:

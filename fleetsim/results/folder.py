@@ -10,7 +10,7 @@ from fleetsim import text
 from fleetsim.errors import InputError
 from fleetsim.readers.documents import parse_json
 from fleetsim.results import atomic
-from fleetsim.results.record import RunRecord
+from fleetsim.results.record import JOB_EVENTS, RunRecord
 from fleetsim.results.tables import from_csv, to_csv
 from fleetsim.scenario import yamlio
 from fleetsim.scenario.input_files import files_in, with_files
@@ -80,6 +80,8 @@ def save(record: RunRecord, folder: Path, page: str | None) -> None:
     files["daily.csv"] = to_csv(record.daily)
     if record.events:
         files["events.csv"] = record.events
+        if (of_jobs := record.events.with_name(JOB_EVENTS)).is_file():
+            files[JOB_EVENTS] = of_jobs
     if page:
         files[REPORT] = page
     files[_DETAILS] = to_json(record.details)

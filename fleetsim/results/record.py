@@ -7,6 +7,8 @@ from typing import Any
 from fleetsim.results.tables import Columns
 from fleetsim.scenario.schema import Scenario
 
+JOB_EVENTS = "job_events.csv"
+
 
 @dataclass(frozen=True)
 class RunRecord:
@@ -19,4 +21,4 @@ class RunRecord:
     replicates: Columns
     daily: Columns
     events: Path | None = None
-    """The event log stays on disk, since it grows with the horizon."""
+    """The event log stays on disk, since it grows with the horizon. That of jobs lies beside it."""

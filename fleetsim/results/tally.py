@@ -9,7 +9,8 @@ import numpy as np
 from fleetsim.results.intervals import finite, half_width, summarize
 from fleetsim.results.tables import Columns
 
-SUMMARY_TABLES = ("metrics", "host_states", "time_budget", "goodput_budget", "jobs")
+NAMED_TABLES = ("jobs", "services", "job_classes", "job_sizes", "cascade_generations")
+SUMMARY_TABLES = ("metrics", "host_states", "time_budget", "goodput_budget", *NAMED_TABLES)
 SHARE_METRICS = frozenset(
     {
         "goodput",
@@ -21,8 +22,14 @@ SHARE_METRICS = frozenset(
         "technician_utilization",
         "offset_gain",
         "offset_loss_share",
+        "second_hand_loss_share",
+        "slo_attainment",
+        "timeout_share",
+        "replica_availability",
+        "slot_utilization",
     }
 )
+_NUMBERED_TABLES = ("job_sizes", "cascade_generations", "cascade_sizes")
 _SIGNED_METRICS = ("offset_gain",)
 _SHARE_TABLES = ("host_states", "time_budget", "goodput_budget")
 _DAILY_WITH_INTERVALS = (
@@ -32,7 +39,11 @@ _DAILY_WITH_INTERVALS = (
     "hosts_down",
     "repair_backlog",
     "energy_mwh",
+    "jobs_waiting",
+    "request_p99_ms",
+    "slo_attainment",
 )
+_UNDEFINED_WITH_NO_JOBS = ("goodput", "wait_mean_h", "wait_p50_h", "wait_p99_h", "branching_ratio")
 
 FigurePath = tuple[str, ...]
 
@@ -57,7 +68,8 @@ class Tally:
 
     def values(self, *path: str) -> list[float]:
         """A value a replicate. A count that a replicate lacks is 0."""
-        return [figures.get(path, 0.0) for figures in self._figures]
+        absent = math.nan if path[0] in NAMED_TABLES and path[-1] in _UNDEFINED_WITH_NO_JOBS else 0.0
+        return [figures.get(path, absent) for figures in self._figures]
 
     def tables(self) -> dict[str, Any]:
         """An entry for each figure, nested by its path."""
@@ -94,4 +106,6 @@ class Tally:
         return columns
 
     def _paths(self) -> list[FigurePath]:
-        return list(dict.fromkeys(path for figures in self._figures for path in figures))
+        """Rows that are named by a number, of which a replicate may lack some, go in its order."""
+        paths = dict.fromkeys(path for figures in self._figures for path in figures)
+        return sorted(paths, key=lambda path: int(path[1]) if path[0] in _NUMBERED_TABLES else -1)

@@ -56,7 +56,7 @@ class Queue(Section):
 class Quarantine(Section):
     crashes: PositiveCount | None = None
     within_h: Positive = 1.0
-    fix_h: Draw | None = None
+    fix_h: Draw = 24.0
 
 
 class Scheduling(Section):

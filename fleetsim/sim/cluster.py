@@ -14,11 +14,13 @@ from fleetsim.scenario.schema import Scenario
 from fleetsim.sim.capacity.capacity import Capacity
 from fleetsim.sim.hosts.hosts import Hosts
 from fleetsim.sim.hosts.physics import Physics
-from fleetsim.sim.ledger import EventSink, Ledger
+from fleetsim.sim.ledger import Ledger, Sinks
+from fleetsim.sim.pod_map import PodMap
 from fleetsim.sim.repair.operators import Operators
 from fleetsim.sim.streams import Streams
-from fleetsim.sim.workload.plan import JobPolicies, plan_jobs
+from fleetsim.sim.workload.plan import JobPolicies, Planner
 from fleetsim.sim.workload.scheduler import Scheduler
+from fleetsim.sim.workload.tenancy import Floor
 
 
 @dataclass(frozen=True)
@@ -35,13 +37,15 @@ class Setup:
 
 
 class Cluster:
-    def __init__(self, env: Environment, setup: Setup, streams: Streams, events: EventSink | None) -> None:
+    def __init__(self, env: Environment, setup: Setup, streams: Streams, sinks: Sinks | None) -> None:
         scenario = setup.scenario
-        self.ledger = ledger = Ledger(env, scenario.fleet, events)
+        self.ledger = ledger = Ledger(env, scenario.fleet, sinks)
         hosts = Hosts(scenario, ledger)
         capacity = Capacity(env, scenario, hosts, ledger)
-        plans = plan_jobs(scenario, setup.log, setup.job_policies, streams)
-        self._scheduler = scheduler = Scheduler(env, plans, hosts, capacity, ledger)
+        planner = Planner(scenario, setup.log, setup.job_policies, streams, ledger)
+        floor = Floor(env, ledger, hosts, capacity, self._strike)
+        self._scheduler = scheduler = Scheduler(floor, scenario, planner, setup.job_log, streams)
+        self.pod_map = PodMap(scenario, hosts, capacity, ledger, scheduler.label_of)
         # Capacity hears first, since jobs read from it which of their hosts are lost.
         hosts.listen(capacity.host_changed)
         hosts.listen(scheduler.host_changed)
@@ -70,9 +74,11 @@ class Cluster:
     def close_day(self) -> None:
         self._scheduler.close_day()
         self.ledger.close_day()
+        self.pod_map.close_day()
 
-    def check(self) -> None:
-        """Raise SimulationError unless hosts, parts and time were conserved."""
+    def close(self) -> None:
+        """Book what is still open. Raise SimulationError unless hosts, parts and time were conserved."""
+        self._scheduler.close()
         for check in self._checks:
             check()
 
@@ -89,3 +95,7 @@ class Cluster:
             "scripted_faults_missed": self._physics.feed.scripted_missed,
             **{f"not_reached.{name}": rollout.left for name, rollout in self._operators.rollouts.items()},
         }
+
+    def _strike(self, host: int, fault: str, key: int) -> None:
+        course = self._physics.course
+        course.strike(host, course.modes[fault], key)

@@ -3,32 +3,24 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from simpy import Environment
 
 from fleetsim.errors import SimulationError
 from fleetsim.models.durations import Durations
-from fleetsim.models.step_mixture import StepMixture
 from fleetsim.scenario.hardware import Fleet
-from fleetsim.sim.repair_books import Entry, RepairBooks
+from fleetsim.sim.repair_books import Entry, Gauge, RepairBooks
 from fleetsim.sim.states import PLANNED, SERVING, State
-
-HELD = (
-    "useful",
-    "slow_network",
-    "stragglers",
-    "stale_offsets",
-    "retuning",
-    "checkpointing",
-    "lost_work",
-    "corrupted",
-    "detection",
-    "restart",
-)
-"""The headings for accelerators that a job holds in serving hosts."""
+from fleetsim.sim.workload_books import CascadeBooks, JobAccount, JobEventSink, JobTime
 
 EventSink = Callable[[float, int, State, State, str], None]
 """Takes a host's move: time_h, host, from, to, cause."""
+
+
+class Sinks(NamedTuple):
+    hosts: EventSink
+    jobs: JobEventSink
 
 
 def check_balance(what: str, booked: float, expected: float, scale: float = 0.0) -> None:
@@ -40,26 +32,16 @@ def check_balance(what: str, booked: float, expected: float, scale: float = 0.0)
 
 
 @dataclass(slots=True)
-class JobTime:
-    """Accelerator-hours that jobs asked for."""
-
-    held: dict[str, float] = field(default_factory=lambda: dict.fromkeys(HELD, 0.0))
-    waiting: float = 0.0
-    hung_on_down_hosts: float = 0.0
-    """The rest of a hung job's time. To the fleet, those hosts are unavailable."""
-    computing: float = 0.0
-    """How much of `held` drew busy power."""
-
-    def budget(self) -> dict[str, float]:
-        detection = self.held["detection"] + self.hung_on_down_hosts
-        return {**self.held, "detection": detection, "waiting": self.waiting}
-
-
-@dataclass(slots=True)
 class Day:
     start_h: float
     hours: float = 0.0
     jobs: JobTime = field(default_factory=JobTime)
+    services: JobTime = field(default_factory=JobTime)
+    headroom: float = 0.0
+    """Accelerator-hours of replicas that were ready and had no request."""
+    requests: dict[str, dict[str, float]] = field(default_factory=dict)
+    jobs_waiting_h: float = 0.0
+    hosts_off_h: float = 0.0
     host_h: dict[State, float] = field(default_factory=lambda: dict.fromkeys(State, 0.0))
     idle: float = 0.0
     stranded: float = 0.0
@@ -69,36 +51,27 @@ class Day:
     faults: int = 0
     interruptions: int = 0
 
-
-@dataclass(slots=True)
-class JobAccount:
-    """The measured totals of one named job, over all its copies."""
-
-    time: JobTime = field(default_factory=JobTime)
-    steps: StepMixture = field(default_factory=StepMixture)
-    steps_run: float = 0.0
-    running_h: float = 0.0
-    allreduce_s: float = 0.0
-    """Summed over the steps run, like `saved_h`, which is what offsets took off them."""
-    saved_h: float = 0.0
-    steps_slowed: float = 0.0
-    """By offsets."""
-    retunes: int = 0
-    steps_kept: float = 0.0
-    interruptions: int = 0
-    evictions: int = 0
-    finishes_h: list[float] = field(default_factory=list)
+    def held(self) -> dict[str, float]:
+        held = {heading: hours + self.services.held[heading] for heading, hours in self.jobs.held.items()}
+        return {**held, "headroom": self.headroom}
 
 
 class Ledger:
     """Books go to `today`. Until `open_day` is first called, that is a page for the warm-up."""
 
-    def __init__(self, env: Environment, fleet: Fleet, events: EventSink | None = None) -> None:
-        self._env, self._fleet, self._events = env, fleet, events
+    def __init__(self, env: Environment, fleet: Fleet, sinks: Sinks | None = None) -> None:
+        self._env, self._fleet = env, fleet
+        self._events = sinks.hosts if sinks else None
+        self.job_events = sinks.jobs if sinks else None
         self.measuring = False
         self.today = Day(env.now)
         self.days: list[Day] = []
         self.accounts: dict[str, JobAccount] = {}
+        self.services: dict[str, JobAccount] = {}
+        self.queued: dict[tuple[str, int], JobAccount] = {}
+        """By class, and by the power of two up to which the jobs' sizes go."""
+        self.cascades = CascadeBooks()
+        self.jobs_waiting, self.hosts_off = Gauge(env), Gauge(env)
         self.hosts_in: dict[State, int] = {**dict.fromkeys(State, 0), State.HEALTHY: fleet.hosts}
         self.moves: Counter[tuple[State, State]] = Counter()
         self.faults: Counter[str] = Counter()
@@ -112,6 +85,10 @@ class Ledger:
         self._fenced_off: dict[int, tuple[float, float]] = {}
         self._hosts_down, self._down_changed_h = 0, env.now
         self._idle = self._stranded = self._dead = 0
+
+    @property
+    def accelerators_unusable(self) -> int:
+        return self._hosts_down * self._fleet.accelerators_per_host + self._dead + self._stranded
 
     def open_day(self) -> None:
         self.measuring = True
@@ -128,13 +105,14 @@ class Ledger:
         day.idle += self._idle * day.hours
         day.stranded += self._stranded * day.hours
         day.dead += self._dead * day.hours
+        day.jobs_waiting_h, day.hosts_off_h = self.jobs_waiting.take_hours(), self.hosts_off.take_hours()
         day.repair = self.repair.turn_page()
         self._set_hosts_down(self._hosts_down)
 
     def time_budget(self, day: Day) -> dict[str, float]:
         down_h = sum(hours for state, hours in day.host_h.items() if state not in SERVING)
         unavailable = down_h * self._fleet.accelerators_per_host + day.dead
-        return {**day.jobs.held, "idle": day.idle, "stranded": day.stranded, "unavailable": unavailable}
+        return {**day.held(), "idle": day.idle, "stranded": day.stranded, "unavailable": unavailable}
 
     def host_moved(self, host: int, old: State, new: State, cause: str) -> None:
         # A level's area over the day is its last value times the day, less each rise times its hour.

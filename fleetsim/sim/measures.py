@@ -1,21 +1,16 @@
-"""A closed ledger to the figures of one replicate.
-
-NaN marks a figure that is undefined. Infinity marks one that the end of the run hides.
-"""
+"""A closed ledger to the figures of one replicate."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from fleetsim.models.energy import JOULES_A_MWH, energy_j
-from fleetsim.scenario.geometry import footprint_of
 from fleetsim.scenario.schema import Scenario, headline_job
-from fleetsim.scenario.workloads import job_entry
-from fleetsim.sim.ledger import Day, JobAccount, Ledger
+from fleetsim.sim.figures import Figures, ratio, shares, total
+from fleetsim.sim.ledger import Day, Ledger
 from fleetsim.sim.repair_measures import repair_day, repair_tables
 from fleetsim.sim.states import SERVING, WAITING, State
-
-Figures = dict[tuple[str, ...], float]
-"""By path in the result, such as ("metrics", "goodput")."""
+from fleetsim.sim.workload_books import JobAccount
+from fleetsim.sim.workload_measures import workload_day, workload_details, workload_metrics, workload_tables
 
 _STATES = [state.value for state in State]
 _STEP_PERCENTILES = {"step_p50_s": 0.5, "step_p99_s": 0.99, "step_p999_s": 0.999}
@@ -37,14 +32,15 @@ def figures_of(scenario: Scenario, ledger: Ledger, recovery_h: float) -> Figures
     days, headline = ledger.days, headline_job(scenario)
     jobs = {name: _job_metrics(scenario, name, account) for name, account in ledger.accounts.items()}
     tables = _shares_over(ledger, days)
-    energy_mwh = _total(_energy_mwh(scenario, day) for day in days)
+    energy_mwh = total(_energy_mwh(scenario, day) for day in days)
     # A week that all jobs leave early is no whole one: a single bad hour could be all of it.
     # The first week always counts, or the replicates that finish soonest would have no figure.
     ends_days = [job["finish_days"] for job in jobs.values()]
+    ends_days += [a.last_finish_h / 24 if a.is_done else math.inf for a in ledger.queued.values()]
     busy_days = max(ends_days) if ends_days and all(map(math.isfinite, ends_days)) else scenario.run.days
     busy_days = max(busy_days, min(7, scenario.run.days))
     weeks = [days[i : i + 7] for i in range(0, 7 * math.floor(busy_days / 7 + 1e-12), 7)]
-    weekly = [_shares(day.jobs.budget() for day in week)["useful"] for week in weeks]
+    weekly = [shares(day.jobs.budget() for day in week)["useful"] for week in weeks]
     open_ages_h = [scenario.run.days * 24 - since_h for since_h in ledger.out_since_h.values()]
     repair = repair_tables(scenario, ledger)
     tables["metrics"] = {
@@ -54,12 +50,9 @@ def figures_of(scenario: Scenario, ledger: Ledger, recovery_h: float) -> Figures
         "availability": 1 - _share_down(tables),
         "accelerator_availability": 1 - tables["time_budget"]["unavailable"],
         "hosts_down_p99": _level_quantile(ledger.hours_by_hosts_down, 0.99),
-        "utilization": min(1.0, sum(tables["time_budget"][heading] for heading in days[0].jobs.held)),
+        "utilization": min(1.0, sum(tables["time_budget"][heading] for heading in days[0].held())),
         "faults": sum(day.faults for day in days),
-        **{
-            count: sum(job[count] for job in jobs.values())
-            for count in ("interruptions", "evictions", "jobs_completed")
-        },
+        **workload_metrics(scenario, ledger),
         "repair_p50_h": ledger.repairs_h.quantile(0.5, open_ages_h),
         "repair_p99_h": ledger.repairs_h.quantile(0.99, open_ages_h),
         "recovery_h": recovery_h,
@@ -68,14 +61,16 @@ def figures_of(scenario: Scenario, ledger: Ledger, recovery_h: float) -> Figures
         **{name: jobs[headline][name] if headline else math.nan for name in _OF_HEADLINE_JOB},
         "energy_mwh": sum(energy_mwh.values()),
     }
-    tables |= {"energy_mwh": energy_mwh, **repair, **_quarters(ledger)}
+    tables |= {"energy_mwh": energy_mwh, **repair, **_quarters(ledger), **workload_details(scenario, ledger)}
     tables["faults"] = {**dict.fromkeys(scenario.faults, 0), **ledger.faults}
     tables["moves"] = {f"{old} {new}": count for (old, new), count in ledger.moves.items()}
     if headline:
         tail_s = ledger.accounts[headline].steps.quantiles_s(_TAIL_LEVELS)
         tables["step_tail_s"] = dict(zip(map(str, _TAIL_LEVELS), tail_s, strict=True))
     figures: Figures = {(table, name): value for table, row in tables.items() for name, value in row.items()}
-    return figures | {("jobs", job, name): value for job, row in jobs.items() for name, value in row.items()}
+    for table, rows in {"jobs": jobs, **workload_tables(scenario, ledger)}.items():
+        figures |= {(table, row, name): value for row in rows for name, value in rows[row].items()}
+    return figures
 
 
 def daily_of(scenario: Scenario, ledger: Ledger) -> dict[str, list[float]]:
@@ -94,6 +89,7 @@ def daily_of(scenario: Scenario, ledger: Ledger) -> dict[str, list[float]]:
             "energy_mwh": sum(_energy_mwh(scenario, day).values()),
             "repair_backlog": _backlog(scenario, tables),
             **repair_day(scenario, day),
+            **workload_day(scenario, day),
             **{f"{t}.{name}": v for t in ("host_states", "time_budget") for name, v in tables[t].items()},
         }
         for name, value in row.items():
@@ -103,9 +99,9 @@ def daily_of(scenario: Scenario, ledger: Ledger) -> dict[str, list[float]]:
 
 def _shares_over(ledger: Ledger, days: list[Day]) -> dict[str, dict[str, float]]:
     return {
-        "host_states": _shares(dict(zip(_STATES, day.host_h.values(), strict=True)) for day in days),
-        "time_budget": _shares(map(ledger.time_budget, days)),
-        "goodput_budget": _shares(day.jobs.budget() for day in days),
+        "host_states": shares(dict(zip(_STATES, day.host_h.values(), strict=True)) for day in days),
+        "time_budget": shares(map(ledger.time_budget, days)),
+        "goodput_budget": shares(day.jobs.budget() for day in days),
     }
 
 
@@ -127,7 +123,7 @@ def _quarters(ledger: Ledger) -> dict[str, dict[str, float]]:
         days = ledger.days[number * length : (number + 1) * length]
         serving_h = sum(day.host_h[state] for day in days for state in sorted(SERVING))
         tables["availability_by_quarter"][str(number)] = serving_h / sum(sum(d.host_h.values()) for d in days)
-        tables["goodput_by_quarter"][str(number)] = _shares(day.jobs.budget() for day in days)["useful"]
+        tables["goodput_by_quarter"][str(number)] = shares(day.jobs.budget() for day in days)["useful"]
     return tables
 
 
@@ -147,66 +143,42 @@ def _job_metrics(scenario: Scenario, name: str, account: JobAccount) -> dict[str
     unfinished = math.nan if spec.steps is None else math.inf
     percentiles_s = account.steps.quantiles_s(list(_STEP_PERCENTILES.values()))
     return {
-        "goodput": _shares([time.budget()])["useful"],
-        "interruptions": account.interruptions,
-        "evictions": account.evictions,
-        "jobs_completed": len(account.finishes_h),
+        "goodput": shares([time.budget()])["useful"],
+        "interruptions": account.counts["interrupted"],
+        "evictions": account.counts["evicted"],
+        "preemptions": account.counts["preempted"],
+        "jobs_completed": account.counts["finished"],
         "useful_steps": steps_kept,
-        "finish_days": max(account.finishes_h) / 24 if len(account.finishes_h) == spec.count else unfinished,
-        "step_mean_s": _ratio(account.running_h * 3600, account.steps_run),
+        "finish_days": account.last_finish_h / 24 if account.is_done else unfinished,
+        "step_mean_s": ratio(account.running_h * 3600, account.steps_run),
         **dict(zip(_STEP_PERCENTILES, percentiles_s, strict=True)),
-        "allreduce_mean_s": _ratio(account.allreduce_s, account.steps_run),
+        "allreduce_mean_s": ratio(account.allreduce_s, account.steps_run),
         **_of_offsets(scenario, name, account),
-        "energy_per_step_j": _ratio(sum(joules.values()), steps_kept),
+        "energy_per_step_j": ratio(sum(joules.values()), steps_kept),
     }
 
 
 def _of_offsets(scenario: Scenario, name: str, account: JobAccount) -> dict[str, float]:
-    accelerators = footprint_of(scenario, job_entry(scenario, name)).accelerators(
-        scenario.fleet.accelerators_per_host
-    )
-    retuning_h = account.time.held["retuning"] / accelerators
     figures = {
-        "offset_gain": _ratio(account.saved_h - retuning_h, account.running_h + account.saved_h),
-        "offset_loss_share": _ratio(account.steps_slowed, account.steps_run),
-        "retunes": account.retunes,
+        "offset_gain": ratio(account.saved_h - account.retuning_h, account.running_h + account.saved_h),
+        "offset_loss_share": ratio(account.steps_slowed, account.steps_run),
+        "retunes": account.counts["retuned"],
     }
     return figures if scenario.jobs[name].shares_links else dict.fromkeys(figures, math.nan)
 
 
 def _energy_mwh(scenario: Scenario, day: Day) -> dict[str, float]:
-    held_h = sum(day.jobs.held.values())
+    held_h, computing_h = sum(day.held().values()), day.jobs.computing + day.services.computing
+    powered_host_h = scenario.fleet.hosts * day.hours - day.hosts_off_h
     joules = energy_j(
         scenario.power,
-        computing_h=day.jobs.computing,
-        waiting_h=max(0.0, held_h - day.jobs.computing),
-        idle_h=max(0.0, scenario.fleet.accelerators * day.hours - held_h),
-        host_h=scenario.fleet.hosts * day.hours,
+        computing_h=computing_h,
+        waiting_h=max(0.0, held_h - computing_h),
+        idle_h=max(0.0, scenario.fleet.accelerators_per_host * powered_host_h - held_h),
+        host_h=powered_host_h,
         fabric_h=day.hours,
     )
     return {use: amount / JOULES_A_MWH for use, amount in joules.items()}
-
-
-def _total(rows: Iterable[Mapping[str, float]]) -> dict[str, float]:
-    rest = iter(rows)
-    totals = dict(next(rest, {}))
-    for row in rest:
-        for name, amount in row.items():
-            totals[name] = totals.get(name, 0.0) + amount
-    return totals
-
-
-def _shares(rows: Iterable[Mapping[str, float]]) -> dict[str, float]:
-    """Amounts that are only rounding, left by adding and taking back, count as none."""
-    totals = _total(rows)
-    noise = 1e-13 * sum(totals.values())
-    amounts = {name: amount if amount > noise else 0.0 for name, amount in totals.items()}
-    whole = sum(amounts.values())
-    return {name: _ratio(amount, whole) for name, amount in amounts.items()}
-
-
-def _ratio(part: float, whole: float) -> float:
-    return part / whole if whole > 0 else math.nan
 
 
 def _level_quantile(hours_by_level: Mapping[int, float], quantile: float) -> int:

@@ -9,6 +9,7 @@ from fleetsim import text
 from fleetsim.errors import InputError
 from fleetsim.policies.registry import PolicyFactory, resolve
 from fleetsim.readers.fault_log import read_fault_log
+from fleetsim.readers.job_log import read_job_log
 from fleetsim.readers.job_records import JobLog
 from fleetsim.readers.outages import FaultLog
 from fleetsim.results.folder import fingerprint, input_files
@@ -17,6 +18,7 @@ from fleetsim.scenario.schema import Scenario
 from fleetsim.scenario.workloads import Entry, PolicyKind, all_entries, policy_of
 from fleetsim.sim.cluster import Setup
 from fleetsim.sim.workload.plan import Chosen, JobPolicies
+from fleetsim.studies.job_logs import check_job_log, doubts_about_job_log
 from fleetsim.studies.topology import doubts_about
 
 
@@ -36,6 +38,7 @@ class Preparer:
     policies: Mapping[str, PolicyFactory] = field(default_factory=dict)
     _files: dict[Path, bytes] = field(default_factory=dict)
     _logs: dict[Replay, FaultLog] = field(default_factory=dict)
+    _job_logs: dict[tuple[object, ...], JobLog] = field(default_factory=dict)
 
     def prepare(self, scenario: Scenario) -> Prepared:
         # All of the scenario's are checked, even those that no job uses.
@@ -43,9 +46,12 @@ class Preparer:
         factories = {entry.key: self._policies_of(scenario, entry) for entry in all_entries(scenario)}
         inputs, log = self._inputs(scenario)
         _check_log(scenario, log)
+        job_log = self._job_log(scenario, inputs)
+        check_job_log(scenario, job_log)
         topology = scenario.network.topology
         warnings = doubts_about(scenario, topology, inputs["network.topology.file"]) if topology else []
-        setup = Setup(scenario, log, JobLog(), factories, shared["partial"], shared["repair"])
+        warnings += doubts_about_job_log(scenario, job_log)
+        setup = Setup(scenario, log, job_log, factories, shared["partial"], shared["repair"])
         return Prepared(setup, inputs, fingerprint(scenario, inputs), warnings)
 
     def _policies_of(self, scenario: Scenario, entry: Entry) -> JobPolicies:
@@ -63,6 +69,15 @@ class Preparer:
             content = inputs["replay.file"]
             self._logs[replay] = read_fault_log(content, replay.file, replay.time_unit, replay.date_order)
         return inputs, self._logs[replay]
+
+    def _job_log(self, scenario: Scenario, inputs: dict[str, bytes]) -> JobLog:
+        queue = scenario.queue
+        if not queue.file:
+            return JobLog()
+        how = queue.file, queue.columns, queue.time_unit, queue.date_order
+        if how not in self._job_logs:
+            self._job_logs[how] = read_job_log(inputs["queue.file"], *how)
+        return self._job_logs[how]
 
     def _content(self, path: Path) -> bytes:
         if path not in self._files:

@@ -2,20 +2,23 @@
 
 import csv
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
-from fleetsim.results.record import RunRecord
+from fleetsim.results.record import JOB_EVENTS, RunRecord
 from fleetsim.results.tables import cell
 from fleetsim.results.tally import SUMMARY_TABLES, Tally
 from fleetsim.sim.cluster import Setup
+from fleetsim.sim.ledger import Sinks
 from fleetsim.sim.replicate import CLUSTER, Outcome, run_replicate
-from fleetsim.sim.states import State
+from fleetsim.sim.workload_books import JobEvent
 from fleetsim.studies.caveats import caveats
 from fleetsim.studies.inputs import Prepared
 from fleetsim.version import FORMAT, __version__
 
 _WORTH_WORKERS_S = 3.0  # Starting them takes about a second.
+_HOST_COLUMNS, _JOB_COLUMNS = ("host", "from_state", "to_state", "cause"), JobEvent._fields[1:]
 
 
 def run_replicates(
@@ -24,9 +27,10 @@ def run_replicates(
     """The event log, if one is asked for, goes into the folder `scratch`, which the caller owns."""
     setup = prepared.setup
     events = scratch / "events.csv" if setup.scenario.run.events else None
-    tally = Tally()
+    tally, pod_map = Tally(), None
     for outcome in _outcomes(setup, events):
-        tally.add(*outcome)
+        tally.add(outcome.figures, outcome.daily)
+        pod_map = pod_map or outcome.pod_map
         on_replicate()
     tables, daily = tally.tables(), tally.daily()
     summary = {
@@ -35,7 +39,7 @@ def run_replicates(
         "warnings": [*prepared.warnings, *caveats(setup, tally, daily)],
         **{name: tables.pop(name) for name in SUMMARY_TABLES},
     }
-    details = {"fingerprint": prepared.fingerprint, **tables}
+    details = {"fingerprint": prepared.fingerprint, **tables, "pod_map": pod_map}
     return RunRecord(setup.scenario, prepared.inputs, summary, details, tally.replicates(), daily, events)
 
 
@@ -67,11 +71,16 @@ def _outcomes(setup: Setup, events: Path | None) -> Iterator[Outcome]:
 def _run_one(setup: Setup, replicate: int, events: Path | None) -> Outcome:
     if events is None or replicate > 0:
         return run_replicate(setup, replicate)
-    with events.open("w", encoding="utf-8", newline="") as file:
+    with (
+        _rows(events, _HOST_COLUMNS) as of_hosts,
+        _rows(events.with_name(JOB_EVENTS), _JOB_COLUMNS) as of_jobs,
+    ):
+        return run_replicate(setup, replicate, Sinks(of_hosts, lambda event: of_jobs(*event)))
+
+
+@contextmanager
+def _rows(path: Path, columns: Sequence[str]) -> Iterator[Callable[..., None]]:
+    with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(("time_h", "cluster", "host", "from_state", "to_state", "cause"))
-
-        def write(time_h: float, host: int, old: State, new: State, cause: str) -> None:
-            writer.writerow((round(time_h, 9), CLUSTER, host, old.value, new.value, cell(cause)))
-
-        return run_replicate(setup, replicate, write)
+        writer.writerow(("time_h", "cluster", *columns))
+        yield lambda time_h, *values: writer.writerow((round(time_h, 9), CLUSTER, *map(cell, values)))

@@ -13,7 +13,7 @@ from fleetsim.scenario.merging import merge
 from fleetsim.sim.capacity.capacity import Capacity
 from fleetsim.sim.repair.stock import Stock
 from fleetsim.sim.workload.progress import Progress
-from tests.generated import outages, scenarios, shops
+from tests.generated import outages, scenarios, shops, workloads
 from tests.support import at, mean, run, scenario
 
 
@@ -32,6 +32,13 @@ def test_generated_repair_loops_conserve(data, shop, log, screens_first):
         symptom = shop["faults"]["a"]["symptom"] or "a"
         shop = merge(shop, {"repair": {"playbooks": {symptom: ["screen", "reboot", "swap"]}}})
     assert_conserves(merge(data, shop), log)
+
+
+@pytest.mark.slow
+@settings(max_examples=80)
+@given(scenarios, st.just({}) | shops, workloads, outages)
+def test_generated_workloads_conserve(data, shop, workload, log):
+    assert_conserves(merge(merge(data, shop), workload), log)
 
 
 def assert_conserves(data, log):
@@ -54,7 +61,9 @@ def assert_conserves(data, log):
         entry["mean"] for state, entry in summary["host_states"].items() if state.startswith("serving")
     )
     assert mean(result, "availability") == pytest.approx(serving)
-    assert mean(result, "energy_mwh") == pytest.approx(fleet.accelerators * result.scenario.run.days * 24e-4)
+    if not result.scenario.scheduler.cold_spares:
+        always_on_mwh = fleet.accelerators * result.scenario.run.days * 24e-4
+        assert mean(result, "energy_mwh") == pytest.approx(always_on_mwh)
     for name, spec in result.scenario.jobs.items():
         finished = (spec.steps or 0) * mean(result, f"jobs.{name}.jobs_completed")
         assert mean(result, f"jobs.{name}.useful_steps") >= finished - 1e-6 or mean(

@@ -25,7 +25,7 @@ from fleetsim.sim.capacity.placement import (
 )
 from fleetsim.sim.capacity.pool import Numbers
 from fleetsim.sim.capacity.rooms import Room, Rooms
-from fleetsim.sim.capacity.shared import SharedPlacement
+from fleetsim.sim.capacity.survey import Survey
 from fleetsim.sim.capacity.switched import SwitchedPlacement
 from fleetsim.sim.capacity.torus import TorusPlacement
 from fleetsim.sim.hosts.host import Host
@@ -48,13 +48,13 @@ class Capacity:
         self._allocations: dict[int, Allocation] = {}
         self._vacated: dict[int, Allocation] = {}  # What each waiting job last held.
         self._claims = Claims(env, count)
-        self._free_hosts, self._lent_hosts = count, 0  # Whole ones.
+        self._has_queue = scenario.queue.has_jobs
         self._placement: Placement = (
             TorusPlacement(self._statuses, pod_of(scenario), self._vacated.values())
             if scenario.network.kind == "torus"
             else SwitchedPlacement(self._statuses)
         )
-        self._shared = SharedPlacement(self._statuses, self._rooms, self._placement)
+        self.survey = Survey(self._statuses, self._claims, self._rooms, self._placement)
         self.on_recall: list[Callable[[int, int, int], None]] = []
         """They hear a holder, the host that it must give up, and the key for the draws of its restart."""
         self.on_given_back: list[Callable[[], None]] = []
@@ -83,10 +83,7 @@ class Capacity:
         """That of the job which stresses it most."""
         return max((factor_for(self._allocations[h].stress, fault) for h in self.holders_of(host)), default=1)
 
-    def allocate(self, holder: int, footprint: Footprint, stress: Factors) -> Allocation | None:
-        site = (self._shared if footprint.share else self._placement).find(footprint)
-        if site is None:
-            return None
+    def allocate(self, holder: int, footprint: Footprint, site: Site, stress: Factors) -> Allocation:
         self._vacated.pop(holder, None)
         allocation = self._allocations[holder] = Allocation(holder, footprint, *site, stress)
         self._occupy(allocation, site)
@@ -100,7 +97,7 @@ class Capacity:
 
     def propose(self, allocation: Allocation, suspects: Sequence[int]) -> Move | None:
         """See `Placement.mend`. The proposal holds until anything else changes."""
-        placement = self._shared if allocation.footprint.share else self._placement
+        placement = self.survey.shared if allocation.footprint.share else self._placement
         return placement.mend(allocation, [host for host in suspects if host not in allocation.lost])
 
     def carry_out(self, allocation: Allocation, move: Move) -> None:
@@ -148,6 +145,10 @@ class Capacity:
         for listener in self.on_given_back:
             listener()
 
+    def set_cold(self, host: int, is_cold: bool) -> None:
+        self._claims.set_cold(host, is_cold)
+        self._refresh(host)
+
     def host_changed(self, host: Host) -> None:
         self._refresh(host.number)
 
@@ -161,7 +162,9 @@ class Capacity:
         check_balance("the hosts that jobs hold", int(np.count_nonzero(self._holder != _NOBODY)), allocated)
         sharing = sum(map(len, self._tenants.values()))
         check_balance("the jobs that share hosts", sharing, len(self._allocations) - len(whole))
-        check_balance("the free hosts", self._free_hosts, int(np.count_nonzero(self._statuses.array < HELD)))
+        check_balance(
+            "the free hosts", self._statuses.free, int(np.count_nonzero(self._statuses.array < HELD))
+        )
 
     def _recall(self, host: int, key: int | None) -> None:
         self._refresh(host)
@@ -195,10 +198,8 @@ class Capacity:
 
     def _hand_over(self, hosts: Numbers, holder: int) -> None:
         """Treat them all as healthy in one array operation, then correct the few that are not."""
-        was_free = int(np.count_nonzero(self._statuses.array[hosts] < HELD))
-        self._free_hosts += (len(hosts) if holder == _NOBODY else 0) - was_free
         self._holder[hosts] = holder
-        self._statuses.array[hosts] = CLEAN if holder == _NOBODY else HELD
+        self._statuses.set_many(hosts, CLEAN if holder == _NOBODY else HELD)
         self._placement.changed_many(hosts)
         troubled = [host.number for host in self._hosts.troubled_among(hosts)]
         for number in (*troubled, *hosts[self._claims.is_claimed[hosts]].tolist()):
@@ -223,21 +224,21 @@ class Capacity:
                 claim.grant()
         if holder == _SHARED or dead or number in self._rooms.free_in:
             working = 0 if out or holder >= 0 or not (dead or holder == _SHARED) else self._per_host - dead
-            self._refresh_room(number, working, recalled or status == CORDONED)
+            # A queue would never leave a shared host empty, so one that waits for that takes no more jobs.
+            closed = claim is not None and (recalled or holder == _NOBODY or self._has_queue)
+            self._refresh_room(number, working, recalled=recalled, closed=closed)
         status, old = DOWN if out else PARTIAL if dead else status, self._statuses.of[number]
         if status != old:
-            self._statuses.of[number] = status
-            self._free_hosts += (status < HELD) - (old < HELD)
-            self._lent_hosts += (status == LENT) - (old == LENT)
+            self._statuses.set(number, status)
             self._placement.changed(number)
             self._book()
 
-    def _refresh_room(self, number: int, working: int, closed: bool) -> None:
+    def _refresh_room(self, number: int, working: int, *, recalled: bool, closed: bool) -> None:
         """`working` is how many accelerators the host has for small jobs."""
         tenants = [self._allocations[holder] for holder in self._tenants.get(number, ())]
         free = working - sum(tenant.footprint.share for tenant in tenants)
         for tenant in tenants:
-            tenant.lost = {number: 0 if working else tenant.footprint.share} if closed or free < 0 else {}
+            tenant.lost = {number: 0 if working else tenant.footprint.share} if recalled or free < 0 else {}
         host = self._hosts.get(number)
         self._rooms.set(number, Room(bool(host and host.known_slow), max(0, free)), closed=closed)
         self._book()
@@ -245,6 +246,6 @@ class Capacity:
     def _book(self) -> None:
         stranded = self._placement.stranded_hosts * self._per_host
         self._ledger.set_free(
-            self._free_hosts * self._per_host + self._rooms.free - stranded,
-            stranded + self._lent_hosts * self._per_host,
+            self._statuses.free * self._per_host + self._rooms.free - stranded,
+            stranded + self._statuses.lent * self._per_host,
         )

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
+from fleetsim.models.step_time import Floats
 from fleetsim.scenario.factors import Factors
 from fleetsim.scenario.geometry import Footprint
 from fleetsim.sim.capacity.layout import Layout
@@ -16,6 +18,8 @@ from fleetsim.sim.capacity.pool import Numbers, Pool
 # a partial one serves, but is no use to a job of whole hosts.
 CLEAN, SUSPECT, CORDONED, HELD, LENT, PARTIAL, DOWN = range(7)
 
+Mask = NDArray[np.bool_]
+
 
 class Statuses:
     """One byte a host, seen both as bytes (quick for one host) and as an array (quick for many)."""
@@ -23,6 +27,17 @@ class Statuses:
     def __init__(self, hosts: int) -> None:
         self.of = bytearray(hosts)
         self.array = np.frombuffer(self.of, dtype=np.uint8)
+        self.free, self.lent = hosts, 0
+
+    def set(self, host: int, status: int) -> None:
+        old, self.of[host] = self.of[host], status
+        self.free += (status < HELD) - (old < HELD)
+        self.lent += (status == LENT) - (old == LENT)
+
+    def set_many(self, hosts: Numbers, status: int) -> None:
+        """None of them is lent, before or after."""
+        self.free += len(hosts) * (status < HELD) - int(np.count_nonzero(self.array[hosts] < HELD))
+        self.array[hosts] = status
 
 
 @dataclass(eq=False, slots=True)
@@ -55,6 +70,7 @@ Move = Site | Swap
 
 
 class Placement(Protocol):
+    spares: "Spares"
     stranded_hosts: int
     """Free, serving hosts that a neighbor's outage makes unusable."""
 
@@ -63,6 +79,9 @@ class Placement(Protocol):
     def changed_many(self, hosts: Numbers) -> None: ...
 
     def find(self, footprint: Footprint) -> Site | None: ...
+
+    def cheapest(self, footprint: Footprint, costs: Floats) -> Site | None:
+        """Given a cost for each host, held ones too: the site whose largest is least, if finite."""
 
     def mend(self, allocation: Allocation, suspects: Sequence[int]) -> Move | None:
         """A move that drops every lost host, and as many `suspects` as it can, the first ones first.
@@ -74,8 +93,12 @@ class Placement(Protocol):
 class Spares:
     """Free units (hosts, or cubes) of which any can stand in for any other. Clean ones go first."""
 
-    def __init__(self, units: int) -> None:
-        self.clean, self.suspect = Pool(units), Pool(units)
+    def __init__(self, units: int, unit_hosts: int = 1) -> None:
+        self.clean, self.suspect, self.unit_hosts = Pool(units), Pool(units), unit_hosts
+
+    @property
+    def hosts(self) -> int:
+        return (len(self.clean) + len(self.suspect)) * self.unit_hosts
 
     def set(self, unit: int, status: int) -> None:
         self.clean.set(unit, status == CLEAN)
@@ -95,3 +118,13 @@ class Spares:
         if len(joining) < len(dead):
             return None
         return Swap([*dead, *slow][: len(joining)], joining)
+
+
+def cheapest_units(costs: Floats, count: int) -> Numbers | None:
+    """Of equals, the lowest-numbered. None if one would have an infinite cost."""
+    highest = np.partition(costs, count - 1)[count - 1]
+    if highest == np.inf:
+        return None
+    chosen = costs < highest
+    chosen[np.flatnonzero(costs == highest)[: count - np.count_nonzero(chosen)]] = True
+    return np.flatnonzero(chosen)

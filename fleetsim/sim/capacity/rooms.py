@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from fleetsim.sim.capacity.placement import Mask
 from fleetsim.sim.capacity.pool import Pool
 
 
@@ -39,3 +40,7 @@ class Rooms:
             r for r, pool in self._pools.items() if r.suspect == suspect and r.free >= accelerators and pool
         ]
         return self._pools[min(fits)].lowest(1)[0] if fits else None
+
+    def tightest_outside(self, accelerators: int, avoiding: Mask) -> int | None:
+        fits = ((room, host) for host, room in self._open.items() if room.free >= accelerators)
+        return min(((room, host) for room, host in fits if not avoiding[host]), default=(None, None))[1]

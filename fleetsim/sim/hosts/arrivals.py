@@ -21,7 +21,7 @@ Arrival = tuple[float, int, int, float]
 """time_h, host, key, and the factor that the host's own must exceed for it to count."""
 
 # Changing any of these changes every seeded result.
-_FIRST_HOSTS = 64
+FIRST_HOSTS = 64
 _FIRST_RATE_PER_HOST_H = 1 / 24_000
 _GROWTH = 4
 _POINTS_A_CELL = 512
@@ -73,7 +73,7 @@ def arrivals(
     return heapq.merge(
         *(
             column((i, j), range(int(first), int(stop)), low, high)
-            for i, (first, stop) in enumerate(_bands(_FIRST_HOSTS, hosts))
+            for i, (first, stop) in enumerate(_bands(FIRST_HOSTS, hosts))
             for j, (low, high) in enumerate(_bands(_FIRST_RATE_PER_HOST_H, top))
         )
     )

@@ -39,7 +39,8 @@ def view_of(
     # Faults are taken to clear quickest first, so each loss lasts from one rate's end to the next one's.
     steps_h = [(step_h(suspects, rate), step_h(staying, rate)) for rate in rates]
     losses = [1 - after_h / before_h for before_h, after_h in steps_h]
-    horizon_h = min(plan.scenario.run.days * 24 - now_h, progress.until_finished_h(steps_h[0][0]))
+    left_h = progress.until_finished_h(steps_h[0][0], tenancy.truth.pace.healthy_step_h)
+    horizon_h = min(plan.scenario.run.days * 24 - now_h, left_h)
     ends_h = [_mean_until_h(plan.crashes_per_h + rate, horizon_h) for rate in rates]
     lost_h = sum(loss * (end - start) for loss, start, end in zip(losses, [0, *ends_h], ends_h, strict=False))
     restart_s = min(mean_of(plan.spec.restart_min) * 60, restarting_h * 3600)

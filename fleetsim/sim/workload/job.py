@@ -1,78 +1,52 @@
-"""The life of one copy of a training job."""
+"""What a job does about faults, repairs and other jobs."""
 
 import math
-from collections.abc import Callable
-from enum import Enum, auto
+from functools import cached_property
+from typing import get_args
 
-from simpy import Environment
-
-from fleetsim.models.checkpoints import SAME_INSTANT_H
-from fleetsim.sim.clock import Alarm
+from fleetsim.policies.degraded import DegradedPolicy
+from fleetsim.policies.drain import DrainChoice, DrainPolicy, DrainView
+from fleetsim.policies.registry import consult
+from fleetsim.scenario.geometry import Footprint
+from fleetsim.sim.capacity.placement import Site
 from fleetsim.sim.hosts.faults import Corruption
 from fleetsim.sim.hosts.host import Host
-from fleetsim.sim.ledger import JobAccount, Ledger
-from fleetsim.sim.streams import uniform
+from fleetsim.sim.streams import derive, label
 from fleetsim.sim.workload.eviction import evicted_by, view_of, wants_eviction
-from fleetsim.sim.workload.plan import JobPlan
-from fleetsim.sim.workload.progress import Progress
-from fleetsim.sim.workload.tenancy import Tenancy
-from fleetsim.sim.workload.tuning import Tuner
-from fleetsim.sim.workload.workers import Workers
+from fleetsim.sim.workload.lifecycle import Lifecycle, Phase
+from fleetsim.sim.workload.poison import CrashRecord
+
+_STOP = label("stop")
 
 
-class Phase(Enum):
-    WAITING = auto()
-    RESTARTING = auto()
-    RUNNING = auto()
-    """Its pauses for periodic checkpoints and for new offsets included."""
-    SAVING = auto()
-    """The checkpoint before an eviction."""
-    SAVED = auto()
-    """For an instant, until its turn for spares."""
-    HUNG = auto()
-    """Crashed: until all its crashes are noticed, and its turn for spares comes."""
-    DONE = auto()
-
-
-class Job:
+class Job(Lifecycle):
     """It changes hosts only when the scheduler calls it, and asks for that through `notify`."""
 
-    def __init__(
-        self,
-        env: Environment,
-        number: int,
-        plan: JobPlan,
-        copy: int,
-        ledger: Ledger,
-        notify: Callable[["Job"], None],
-    ) -> None:
-        self._env, self._ledger, self._notify = env, ledger, notify
-        self.number, self.plan = number, plan
-        self.phase = Phase.WAITING
-        self._account = ledger.accounts.setdefault(plan.name, JobAccount())
-        self._progress = Progress(plan, ledger, self._account)
-        self._policy = plan.policies.degraded.make()
-        self.workers = Workers(plan, copy) if plan.spec.has_unlike_workers else None
-        self._tuner: Tuner | None = None
-        if self.workers and plan.spec.shares_links:
-            self._tuner = Tuner(env, plan, copy, self.workers, self._retune)
-        self._tenancy: Tenancy | None = None
-        self._alarm = Alarm(env)
-        self._booked_until_h = self._restarted_h = env.now
-        self._accelerators_down = 0
-        self._stopped_by: int | None = None  # The key of the fault behind the next restart.
-        self._reviewed: object = None  # The known faults that the policy has already chosen to live with.
+    placed_h = -math.inf
+    _stopped_by: int | None = None  # The key of what lies behind the next restart.
+    _must_restart = False  # After its checkpoint, even if it keeps all its hosts.
+    _reviewed: object = None  # The known faults that the policy has already chosen to live with.
 
-    @property
-    def tenancy(self) -> Tenancy:
-        assert self._tenancy is not None
-        return self._tenancy
-
-    def start(self, tenancy: Tenancy) -> None:
-        """Only a job that has run before pays for a restart."""
+    def start(self, footprint: Footprint, site: Site) -> None:
         self._book()
-        self._tenancy = tenancy
-        self._restart()
+        self.placed_h = self._env.now
+        self._occupy(footprint, site)
+        accelerators = self._progress.plan.accelerators
+        self.story.note("started" if self._stopped_by is None else "resumed", accelerators)
+        if self.is_shrunk:
+            self.story.note("shrunk", accelerators)
+        self._restart(self._stopped_by)
+
+    def grow(self, footprint: Footprint, site: Site) -> None:
+        """It takes the hosts at once, and then saves and restarts."""
+        self._book()
+        self._stop(Phase.SAVING)
+        self.tenancy.release(will_return=False)
+        self._occupy(footprint, site)
+        self.story.note("grown", self._progress.plan.accelerators)
+        self._stopped_by, self._must_restart = self._own_key(), True
+        self._save()
+        self.tenancy.crash_cut_rings()
 
     def host_changed(self, host: Host) -> None:
         self._book()
@@ -94,45 +68,64 @@ class Job:
             if self.phase is Phase.RUNNING:
                 self._run()
 
-    def recall(self, key: int) -> None:
-        """Operators want one of its hosts back. A job that has stopped drops it anyway."""
+    def recall(self, host: int, key: int) -> None:
+        """Operators want one of its hosts back. A job that stops for any reason drops it."""
         if self.phase is Phase.HUNG:
             self.tenancy.cede()
         elif self.phase in (Phase.RUNNING, Phase.RESTARTING):
             self._book()
+            until_writing_h = self._progress.until_writing_h() if self.phase is Phase.RUNNING else 0.0
+            choice = self._drain_choice(host, until_writing_h)
+            if choice == "job_end" or (choice == "checkpoint" and until_writing_h == math.inf):
+                return
             self._stopped_by = key
+            if choice == "checkpoint" and until_writing_h:
+                self._drain_alarm.set(self._paused_h + until_writing_h, self._save_if_still_recalled)
+                return
+            if choice == "preempt":
+                self._must_restart = True
+                self.story.struck("evicted")
+                self.story.lose(self._progress.roll_back())
             self._save()
+
+    def preempt(self, by: "Job") -> None:
+        self._book()
+        self.story.preempted(by.story)
+        self.story.lose(self._progress.roll_back())
+        self._stopped_by = self._own_key()
+        self._leave(Phase.WAITING)
 
     def corruption_found(self, spell: Corruption) -> None:
         self._book()
-        if self.phase is not Phase.DONE and self._progress.is_touched_by(spell):
-            self._progress.roll_back(spell)
-            if self.phase not in (Phase.WAITING, Phase.HUNG):
+        if self._progress.is_touched_by(spell):
+            lost_h = self._progress.roll_back(spell)
+            if self._tenancy and self.phase is not Phase.HUNG:
                 self._crash(spell.key)
                 self._notify(self)
+            self.story.lose(lost_h)
 
     def recover(self) -> None:
-        """After a crash or an eviction's checkpoint: take spares and restart, or give all hosts back."""
+        """After a crash or a checkpoint: take spares and restart, or give all hosts back."""
         tenancy = self.tenancy
         if tenancy.undetected:
             return
         self._book()
+        if self.phase is Phase.HUNG and self._goes_into_quarantine():
+            return
         move = tenancy.propose()
-        if self.phase is Phase.SAVED:
+        if self.phase is Phase.SAVED and not self._must_restart:
             if evicted := evicted_by(move, tenancy):
                 self._stopped_by = tenancy.suspects[min(evicted)].faults[-1].key
-            elif (
-                not tenancy.allocation.lost
-            ):  # While it saved, the spare went elsewhere or the fault cleared.
-                self._run()
+            elif not tenancy.allocation.lost:  # While it saved, the spare went or the fault cleared.
+                self._resume()
                 self._notify(self)
                 return
-            self._account.evictions += self._ledger.measuring
+            self.story.struck("evicted")
         if move is None:
             self._leave(Phase.WAITING)
         else:
             tenancy.move(move)
-            self._restart()
+            self._restart(self._stopped_by)
 
     def review(self) -> bool:
         """Put the known slow hosts to the policy. False if that must wait until more hosts are free."""
@@ -143,118 +136,72 @@ class Job:
         question = (leaving, tenancy.news) if leaving else None
         if question and question != self._reviewed:
             self._book()
-            restarting_h = self._env.now - self._restarted_h if self.phase is Phase.RESTARTING else math.inf
-            view = view_of(self.plan, tenancy, self._progress, leaving, self._env.now, restarting_h)
-            if wants_eviction(self.plan, self._policy, view):
+            restarting_h = self._env.now - self.restarted_h if self.phase is Phase.RESTARTING else math.inf
+            view = view_of(self._progress.plan, tenancy, self._progress, leaving, self._env.now, restarting_h)
+            if wants_eviction(self.plan, self._degraded_policy, view):
                 self._save()
                 return True
             self._reviewed = question
         return leaving == tenancy.suspects.keys()
 
-    def open_day(self) -> None:
-        if self.phase is Phase.RUNNING:
-            self._watch_for_finish()
+    @cached_property
+    def _degraded_policy(self) -> DegradedPolicy:
+        return self.plan.policies.degraded.make()
 
-    def close_day(self) -> None:
-        self._book()
-        if self.phase is Phase.RUNNING and self._until_finished_h() <= SAME_INSTANT_H:
-            self._finish()
+    @cached_property
+    def _drain_policy(self) -> DrainPolicy:
+        return self.plan.policies.drain.make()
 
-    def _book(self) -> None:
-        """Book the time since the last change. Every change of phase or pace calls this first."""
-        elapsed_h, self._booked_until_h = self._env.now - self._booked_until_h, self._env.now
-        if elapsed_h <= 0:
-            return
-        match self.phase:
-            case Phase.RUNNING:
-                if self._tuner and (paused_h := min(elapsed_h, self._tuner.pause_h)):
-                    self._tuner.pause_h -= paused_h
-                    self._progress.pause("retuning", paused_h, 0)
-                    elapsed_h -= paused_h
-                if elapsed_h:
-                    self._progress.run(elapsed_h, self.tenancy.truth.pace, self.tenancy.corrupting)
-            case Phase.HUNG:
-                self._progress.pause("detection", elapsed_h, self._accelerators_down)
-            case Phase.RESTARTING:
-                self._progress.pause("restart", elapsed_h, 0)
-            case Phase.SAVING:
-                self._progress.pause("checkpointing", elapsed_h, 0)
-            case Phase.WAITING:
-                self._progress.wait(elapsed_h)
+    @cached_property
+    def _crashes(self) -> CrashRecord:
+        return CrashRecord(self.plan.scenario.scheduler.quarantine)
+
+    def _restart(self, key: int | None) -> None:
+        self._must_restart = False
+        super()._restart(key)
 
     def _crash(self, key: int) -> None:
         self._stopped_by = key
         self._stop(Phase.HUNG)
-        self._progress.roll_back()
+        self._crashes.crashed(self._env.now - self.runs_from_h)
+        self.story.struck("interrupted")
+        self.story.lose(self._progress.roll_back())
         self.tenancy.cede()
-        self._ledger.today.interruptions += 1
-        self._account.interruptions += self._ledger.measuring
+        self._floor.ledger.today.interruptions += 1
 
-    def _restart(self) -> None:
-        self.phase, self._restarted_h, self._accelerators_down = Phase.RESTARTING, self._env.now, 0
-        key, plan = self._stopped_by, self.plan
-        restart_min = 0.0 if key is None else plan.restart_min(uniform(key, plan.restart_label))
-        if restart_min > 0:
-            self._alarm.set(restart_min / 60, self._run)
-        else:
-            self._run()
-        if self.tenancy.suspects:
-            self._notify(self)
-        self.tenancy.crash_cut_rings()
-
-    def _run(self) -> None:
-        self._book()
-        self.phase = Phase.RUNNING
-        if self._tuner:
-            self._tuner.watch()
-        self._watch_for_finish()
-
-    def _retune(self) -> None:
-        self._book()
-        if self._tuner and self._tuner.retune():
-            self._account.retunes += self._ledger.measuring
-            self._watch_for_finish()
-
-    def _stop(self, phase: Phase) -> None:
-        self.phase = phase
-        self._alarm.cancel()
-        if self._tuner:
-            self._tuner.suspend()
-
-    def _save(self) -> None:
-        def saved() -> None:
+    def _goes_into_quarantine(self) -> bool:
+        def mended() -> None:
             self._book()
-            self._progress.save()
-            self.phase = Phase.SAVED
+            self.phase = Phase.WAITING
             self._notify(self)
 
-        self._stop(Phase.SAVING)
-        if write_h := self._progress.until_saved_h():
-            self._alarm.set(write_h, saved)
-        else:
-            saved()
+        held_h = self._crashes.quarantine_h(self._own_key)
+        if held_h is not None:
+            self.story.note("quarantined")
+            self._leave(Phase.QUARANTINED)
+            self._poison = None
+            self._alarm.set(held_h, mended)
+        return held_h is not None
 
-    def _until_finished_h(self) -> float:
-        pause_h = self._tuner.pause_h if self._tuner else 0.0
-        return pause_h + self._progress.until_finished_h(self.tenancy.truth.pace.step_h)
+    def _drain_choice(self, host: int, until_writing_h: float) -> str:
+        view = DrainView(
+            time_h=self._env.now,
+            host=host,
+            job=self.plan.name,
+            job_hosts=self.footprint.hosts,
+            priority=self.priority,
+            until_checkpoint_h=until_writing_h,
+            until_end_h=self.expected_end_h() - self._env.now,
+        )
+        key, name, _ = self.plan.policies.drain
+        return consult(key, name, self._drain_policy, view, get_args(DrainChoice))
 
-    def _watch_for_finish(self) -> None:
-        """Only within today, so that void timeouts do not pile up in the event queue."""
-        if self.plan.spec.steps is not None:
-            remaining_h = self._until_finished_h()
-            if self._env.now + remaining_h <= self._ledger.today.start_h + 24:
-                self._alarm.set(remaining_h, self._finish)
-            else:
-                self._alarm.cancel()
+    def _save_if_still_recalled(self) -> None:
+        if self.tenancy.allocation.lost:
+            self._book()
+            self._save()
 
-    def _finish(self) -> None:
-        self._book()
-        self._progress.finish()
-        self._account.finishes_h.append(self._env.now)
-        self._leave(Phase.DONE)
-
-    def _leave(self, phase: Phase) -> None:
-        self.tenancy.release(will_return=phase is Phase.WAITING)
-        self._tenancy = None
-        self._stop(phase)
-        self._notify(self)
+    def _own_key(self) -> int:
+        """A new one each time, for the draws of a stop that no fault caused."""
+        self._key = derive(self._key, _STOP)
+        return self._key

@@ -4,6 +4,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from fleetsim.models.step_time import Kinds, StepCondition, exposed_s, means
 from fleetsim.scenario.jobs import Job
+from fleetsim.sim.workload_books import JobTime
 
 _T = TypeVar("_T")
 
@@ -24,6 +25,7 @@ class Pace(NamedTuple):
 
     condition: StepCondition
     step_h: float
+    healthy_step_h: float
     useful: float
     slow_network: float
     stragglers: float
@@ -51,6 +53,7 @@ def pace_of(spec: Job, cases: Cases[Kinds], allreduce_s: float, healthy_allreduc
     return Pace(
         condition=StepCondition(compute_s, jitter, cases.actual, exposed),
         step_h=step_s / 3600,
+        healthy_step_h=(compute_s * healthy + healthy_exposed) / 3600,
         useful=(compute_s * healthy + healthy_exposed) / step_s,
         slow_network=(compute_s * (with_slow_copies - straggling) + (exposed - healthy_exposed)) / step_s,
         stragglers=compute_s * (straggling - healthy) / step_s,
@@ -59,3 +62,14 @@ def pace_of(spec: Job, cases: Cases[Kinds], allreduce_s: float, healthy_allreduc
         allreduce_s=allreduce_s,
         saved_h=compute_s * (unstaggered - actual) / 3600,
     )
+
+
+def book_running(time: JobTime, accelerator_h: float, pace: Pace, corrupt: bool) -> None:
+    if corrupt:
+        time.held["corrupted"] += accelerator_h
+    else:
+        time.held["useful"] += accelerator_h * pace.useful
+        time.held["slow_network"] += accelerator_h * pace.slow_network
+        time.held["stragglers"] += accelerator_h * pace.stragglers
+        time.held["stale_offsets"] += accelerator_h * pace.stale_offsets
+    time.computing += accelerator_h * pace.computing

@@ -4,18 +4,22 @@ import math
 from collections.abc import Collection
 
 from fleetsim.sim.hosts.faults import Corruption
-from fleetsim.sim.ledger import JobAccount, Ledger
-from fleetsim.sim.workload.pace import Pace
+from fleetsim.sim.ledger import Ledger
+from fleetsim.sim.workload.pace import Pace, book_running
 from fleetsim.sim.workload.plan import JobPlan
 from fleetsim.sim.workload.worklog import Work, WorkLog
+from fleetsim.sim.workload_books import JobTime
 
 
 class Progress:
-    def __init__(self, plan: JobPlan, ledger: Ledger, account: JobAccount) -> None:
-        self._plan, self._ledger, self._account = plan, ledger, account
-        self._cycle = plan.cycle
+    """Its `goal` is in steps since time 0, or for a job from the queue in useful hours at full size."""
+
+    def __init__(self, plan: JobPlan, ledger: Ledger, goal: float = math.inf) -> None:
+        self.plan = plan
+        """At the job's present size."""
+        self._ledger, self._account, self._cycle, self.goal = ledger, plan.account, plan.cycle, goal
         self._position_h = 0.0
-        self._steps = 0.0  # Since time 0, as the job counts them: with the corrupt ones.
+        self._done = 0.0  # As the job counts it: with the corrupt work.
         self._log = WorkLog()
 
     def run(self, elapsed_h: float, pace: Pace, corrupting: Collection[Corruption] = ()) -> None:
@@ -38,20 +42,27 @@ class Progress:
             log.save()
         if cycle:
             log.add(self._work(unsaved_h, pace, bool(corrupting)))
+        self._done += self._done_in(ran_h, pace)
         if self._ledger.measuring:
             self._book(elapsed_h, ran_h, pace, bool(corrupting))
 
-    def pause(self, heading: str, elapsed_h: float, accelerators_down: int) -> None:
+    def pause(self, heading: str, elapsed_h: float, accelerators_down: int = 0) -> None:
         """Book time in which the job holds its hosts and does no work."""
-        if self._ledger.measuring:
-            for time in (self._ledger.today.jobs, self._account.time):
-                time.held[heading] += elapsed_h * (self._plan.accelerators - accelerators_down)
-                time.hung_on_down_hosts += elapsed_h * accelerators_down
+        down = min(accelerators_down, self.plan.accelerators)
+        for time in self._times():
+            time.held[heading] += elapsed_h * (self.plan.accelerators - down)
+            time.hung_on_down_hosts += elapsed_h * down
 
-    def wait(self, elapsed_h: float) -> None:
-        if self._ledger.measuring:
-            for time in (self._ledger.today.jobs, self._account.time):
-                time.waiting += elapsed_h * self._plan.accelerators
+    def wait(self, elapsed_h: float, accelerators: int) -> None:
+        for time in self._times():
+            time.waiting += elapsed_h * accelerators
+
+    def misfit(self, elapsed_h: float, accelerators_down: int) -> None:
+        """Book what the job asked for and does not hold, or holds and did not ask for."""
+        plan = self.plan
+        self.wait(elapsed_h, plan.asked - plan.accelerators)
+        unused = plan.padding - max(0, accelerators_down - plan.accelerators)
+        self._ledger.today.stranded += elapsed_h * unused
 
     def save(self) -> None:
         self._position_h = 0.0
@@ -60,45 +71,58 @@ class Progress:
     def is_touched_by(self, spell: Corruption) -> bool:
         return spell in self._log.touched_by
 
-    def roll_back(self, before: Corruption | None = None) -> None:
-        """Move sound work that is given back to `lost_work`, on the days that it was done."""
+    def roll_back(self, before: Corruption | None = None) -> float:
+        """Move sound work that is given back to `lost_work`, on the days that it was done. Returns it."""
+        total = 0.0
         for work in self._log.take_back(before):
-            self._steps -= work.steps + work.corrupt_steps
+            self._done -= work.done
             self._account.steps_kept -= work.steps
+            lost = work.useful + work.slow_network + work.stragglers + work.stale_offsets
+            total += lost
             for time in (work.day.jobs, self._account.time):
                 time.held["useful"] -= work.useful
                 time.held["slow_network"] -= work.slow_network
                 time.held["stragglers"] -= work.stragglers
                 time.held["stale_offsets"] -= work.stale_offsets
-                time.held["lost_work"] += (
-                    work.useful + work.slow_network + work.stragglers + work.stale_offsets
-                )
+                time.held["lost_work"] += lost
         self._position_h = 0.0
+        return total
 
     def finish(self) -> None:
         """Make the count of steps exact, which rounding leaves a hair off."""
-        self._account.steps_kept += (self._plan.spec.steps or 0) - self._steps
+        if not self.plan.is_queued:
+            self._account.steps_kept += self.goal - self._done
 
     def until_saved_h(self) -> float:
         return self._cycle.until_saved_h(self._position_h) if self._cycle else 0.0
 
-    def until_finished_h(self, step_h: float) -> float:
-        """If nothing changes. Steps count from time 0, so no job finishes in the warm-up."""
-        if self._plan.spec.steps is None or not self._ledger.measuring:
+    def until_writing_h(self) -> float:
+        return max(0.0, self._cycle.interval_h - self._position_h) if self._cycle else 0.0
+
+    def until_finished_h(self, step_h: float, healthy_step_h: float) -> float:
+        """With steps of this length. A long job's count from time 0, so it cannot finish in the warm-up."""
+        if self.goal == math.inf or not (self.plan.is_queued or self._ledger.measuring):
             return math.inf
-        running_h = max(0.0, self._plan.spec.steps - self._steps) * step_h
+        unit_h = step_h / healthy_step_h if self.plan.is_queued else step_h
+        running_h = max(0.0, self.goal - self._done) * unit_h / self.plan.size
         return self._cycle.elapsed_for_h(self._position_h, running_h) if self._cycle else running_h
 
+    def _done_in(self, ran_h: float, pace: Pace) -> float:
+        if self.plan.is_queued:
+            return ran_h * pace.useful * self.plan.size
+        return ran_h / pace.step_h * self.plan.size if self._ledger.measuring else 0.0
+
+    def _times(self) -> tuple[JobTime, ...]:
+        return (self._ledger.today.jobs, self._account.time) if self._ledger.measuring else ()
+
     def _work(self, ran_h: float, pace: Pace, corrupt: bool) -> Work:
-        day, steps, running = self._ledger.today, ran_h / pace.step_h, ran_h * self._plan.accelerators
-        if not self._ledger.measuring:
-            return Work(day)
-        if corrupt:
-            return Work(day, corrupt_steps=steps)
+        day, done, running = self._ledger.today, self._done_in(ran_h, pace), ran_h * self.plan.accelerators
+        if corrupt or not self._ledger.measuring:
+            return Work(day, done)
         return Work(
             day,
-            steps,
-            0.0,
+            done,
+            0.0 if self.plan.is_queued else done,
             running * pace.useful,
             running * pace.slow_network,
             running * pace.stragglers,
@@ -106,20 +130,13 @@ class Progress:
         )
 
     def _book(self, elapsed_h: float, ran_h: float, pace: Pace, corrupt: bool) -> None:
-        account, accelerators, steps = self._account, self._plan.accelerators, ran_h / pace.step_h
-        running = ran_h * accelerators
-        for time in (self._ledger.today.jobs, account.time):
-            if corrupt:
-                time.held["corrupted"] += running
-            else:
-                time.held["useful"] += running * pace.useful
-                time.held["slow_network"] += running * pace.slow_network
-                time.held["stragglers"] += running * pace.stragglers
-                time.held["stale_offsets"] += running * pace.stale_offsets
+        account, accelerators, steps = self._account, self.plan.accelerators, ran_h / pace.step_h
+        for time in self._times():
+            book_running(time, ran_h * accelerators, pace, corrupt)
             time.held["checkpointing"] += (elapsed_h - ran_h) * accelerators
-            time.computing += running * pace.computing
-        self._steps += steps
-        account.steps_kept += 0.0 if corrupt else steps
+        if self.plan.is_queued:
+            return
+        account.steps_kept += 0.0 if corrupt else steps * self.plan.size
         account.steps_run += steps
         account.running_h += ran_h
         account.allreduce_s += steps * pace.allreduce_s

@@ -1,96 +1,180 @@
 """Whose turn it is for free hosts. It acts once an instant, after all of that instant's faults."""
 
-from collections import deque
-from itertools import count
+import math
+from collections.abc import Generator, Iterator
 
-from simpy import Environment, Event
+from simpy import Event
 
-from fleetsim.scenario.geometry import Footprint
-from fleetsim.sim.capacity.capacity import Capacity
+from fleetsim.readers.job_records import JobLog
+from fleetsim.scenario.schema import Scenario
+from fleetsim.sim.capacity.cold import ColdSpares
 from fleetsim.sim.clock import PLACEMENT, LateTimeout
 from fleetsim.sim.hosts.faults import Corruption
 from fleetsim.sim.hosts.host import Host
-from fleetsim.sim.hosts.hosts import Hosts
-from fleetsim.sim.ledger import Ledger, check_balance
-from fleetsim.sim.workload.job import Job, Phase
-from fleetsim.sim.workload.plan import JobPlan
-from fleetsim.sim.workload.tenancy import Floor, Tenancy
+from fleetsim.sim.streams import Streams
+from fleetsim.sim.workload.dispatcher import Dispatcher
+from fleetsim.sim.workload.job import Job
+from fleetsim.sim.workload.lifecycle import Phase
+from fleetsim.sim.workload.lines import Line, Lines, Returner
+from fleetsim.sim.workload.outlook import Outlook
+from fleetsim.sim.workload.plan import Planner
+from fleetsim.sim.workload.roll import Roll, name_of
+from fleetsim.sim.workload.sizing import largest_offer
+from fleetsim.sim.workload.submissions import Submission, submissions
+from fleetsim.sim.workload.tenancy import Floor
+from fleetsim.sim.workload_books import JobEvent
 
 
 class Scheduler:
     """Stopped jobs that still hold hosts go first, then waiting jobs, then those that would evict."""
 
     def __init__(
-        self, env: Environment, plans: list[JobPlan], hosts: Hosts, capacity: Capacity, ledger: Ledger
+        self, floor: Floor, scenario: Scenario, planner: Planner, log: JobLog, streams: Streams
     ) -> None:
-        self._env, self._hosts, self._capacity, self._ledger = env, hosts, capacity, ledger
-        self._plans = plans
-        copies = [(plan, copy) for plan in plans for copy in range(plan.spec.count)]
-        self._jobs = [
-            Job(env, number, *copy, ledger, self._job_changed) for number, copy in enumerate(copies)
-        ]
+        env, capacity, ledger = floor.env, floor.capacity, floor.ledger
+        self._env, self._floor, self._planner, self._rules = env, floor, planner, scenario.scheduler
+        self._roll = Roll(floor, scenario, planner, streams, self._job_changed)
+        self._jobs, self._lines = self._roll.jobs, Lines(env, ledger)
+        self._outlook = Outlook(env, scenario, capacity)
+        self._cold = ColdSpares(env, scenario, streams, capacity, ledger.hosts_off, self._plans_changed)
+        self._dispatcher = Dispatcher(
+            env,
+            scenario,
+            self._lines,
+            self._outlook,
+            capacity.survey,
+            self._cold.joining_h,
+            self._take,
+            self._placed,
+        )
         self._stopped: set[int] = set()
         self._with_slow_hosts: set[int] = set()
-        # If the first job of a footprint does not fit, nor do the others, so each has its own line.
-        self._waiting: dict[Footprint, deque[tuple[int, Job]]] = {}
-        self._tickets = count()
-        self._floor = Floor(hosts, capacity)
         self._turn_is_due = False
+        self._has_queue = scenario.queue.has_jobs
         self.not_started_at_once = 0
-        capacity.on_given_back.append(self._call_turn)
+        capacity.on_given_back.append(self._plans_changed)
+        if self._has_queue:
+            env.process(self._admit(submissions(scenario, log, streams, env.now)))
 
     def start(self) -> None:
-        for job in self._jobs:
-            if not self._place(job):
+        self._cold.refill()
+        for job in sorted(self._jobs.values(), key=lambda job: -job.priority):
+            if offer := largest_offer(job.plan, self._floor.capacity.survey, self._rules.hot_spares):
+                job.start(*offer)
+                self._placed(job)
+            else:
                 self.not_started_at_once += 1
                 self._job_changed(job)
 
     def host_changed(self, host: Host) -> None:
-        holders = self._capacity.holders_of(host.number)
+        holders = self._floor.capacity.holders_of(host.number)
         for holder in holders:
             self._jobs[holder].host_changed(host)
-        is_wanted = not host.holds and (self._waiting or self._with_slow_hosts)
-        if is_wanted and all(self._jobs[holder].plan.footprint.share for holder in holders):
+        if self._rules.cold_spares:
+            self._cold.host_changed(host)
+        if self._has_queue or self._rules.preempt_after_h is not None:
+            self._plans_changed()
+        elif not host.holds and self._is_wanted() and all(self._jobs[h].footprint.share for h in holders):
             self._call_turn()
 
     def recall(self, holder: int, host: int, key: int) -> None:
-        self._jobs[holder].recall(key)
+        self._jobs[holder].recall(host, key)
+        self._dispatcher.forget_reservations()
 
     def corruption_found(self, spell: Corruption) -> None:
         for number in sorted(self._floor.exposed.get(spell, ())):
-            self._jobs[number].corruption_found(spell)
+            if job := self._jobs.get(number):
+                job.corruption_found(spell)
 
     def switches_changed(self, axes: frozenset[int]) -> None:
         self._floor.switched_off = axes
-        for job in self._jobs:
+        for job in self._jobs.values():
             job.route_round(axes)
 
+    def label_of(self, holder: int) -> str:
+        return self._jobs[holder].plan.name
+
     def open_day(self) -> None:
-        for job in self._jobs:
-            job.open_day()
+        self._roll.open_day()
+        if len(self._floor.ledger.days) == 1:  # Long jobs' steps count from now, so their ends are known.
+            for job in self._outlook.all_placed():
+                self._outlook.placed(job)
+            self._dispatcher.forget_reservations()
 
     def close_day(self) -> None:
-        for job in self._jobs:
-            job.close_day()
+        self._roll.close_day()
+        self._lines.close_day()
+
+    def close(self) -> None:
+        self._lines.close()
+        self._roll.close()
 
     def check(self) -> None:
-        """Each job's time is booked from time 0 to its end."""
-        for plan in self._plans:
-            account = self._ledger.accounts[plan.name]
-            asked_h = sum(account.finishes_h) + (plan.spec.count - len(account.finishes_h)) * self._env.now
-            booked_h = sum(account.time.budget().values()) / plan.accelerators
-            check_balance(f"the hours of the job '{plan.name}'", booked_h, asked_h, self._env.now)
+        self._roll.check()
+
+    def _admit(self, jobs: Iterator[Submission]) -> Generator[Event, None, None]:
+        env, ledger, instant_h = self._env, self._floor.ledger, -math.inf
+        for job in jobs:
+            if job.time_h > instant_h:
+                instant_h = job.time_h
+                yield env.timeout(max(0.0, job.time_h - env.now))
+            plan = self._planner.queued(job.job_class, job.accelerators)
+            plan.account.ask(plan.asked, env.now)
+            plan.account.counts["submitted"] += ledger.measuring
+            if ledger.job_events and ledger.measuring:
+                ledger.job_events(JobEvent(env.now, name_of(plan, job.label), "submitted", plan.asked))
+            self._lines.submit(plan, job)
+            self._call_turn()
+
+    def _take(self, line: Line, place: int) -> Job:
+        waiter = self._lines.take(line, place)
+        return waiter.job if isinstance(waiter, Returner) else self._roll.enroll(line.kind, waiter)
+
+    def _placed(self, job: Job) -> None:
+        """Come back when it may be preempted, and when it may grow."""
+        self._outlook.placed(job)
+        ripe_h = job.placed_h + self._outlook.preempt_after_h
+        if job.placed_h == self._env.now < ripe_h < math.inf:
+            self._call_turn_at(ripe_h)
+        if job.is_shrunk:
+            self._dispatcher.shrunk[job.number] = job
+            self._call_turn_at(max(job.runs_from_h, job.restarted_h + job.plan.spec.regrow_after_h))
+        else:
+            self._dispatcher.shrunk.pop(job.number, None)
 
     def _job_changed(self, job: Job) -> None:
-        if job.phase is Phase.WAITING:
-            self._waiting.setdefault(job.plan.footprint, deque()).append((next(self._tickets), job))
-        elif job.phase in (Phase.HUNG, Phase.SAVED):
+        if job.phase in (Phase.HUNG, Phase.SAVED):
             self._stopped.add(job.number)
+        elif job.phase in (Phase.WAITING, Phase.QUARANTINED, Phase.DONE):
+            self._outlook.left(job)
+            self._dispatcher.shrunk.pop(job.number, None)
+            self._stopped.discard(job.number)
+            self._with_slow_hosts.discard(job.number)
+            if job.phase is Phase.DONE:
+                del self._jobs[job.number]
+            else:
+                self._dispatcher.forget_reservations()
+            if job.phase is Phase.WAITING:
+                self._lines.requeue(job)
         else:
             self._with_slow_hosts.add(job.number)
         self._call_turn()
 
-    def _call_turn(self) -> None:
+    def _is_wanted(self) -> bool:
+        """Whether anybody has a use for more hosts."""
+        return bool(
+            self._lines or self._with_slow_hosts or self._dispatcher.shrunk or self._rules.cold_spares
+        )
+
+    def _plans_changed(self) -> None:
+        self._dispatcher.forget_reservations()
+        if self._is_wanted():
+            self._call_turn()
+
+    def _call_turn_at(self, time_h: float) -> None:
+        self._env.timeout(max(0.0, time_h - self._env.now)).callbacks.append(self._call_turn)
+
+    def _call_turn(self, _: object = None) -> None:
         if not self._turn_is_due:
             self._turn_is_due = True
             LateTimeout(self._env, 0, PLACEMENT).callbacks.append(self._take_turn)
@@ -99,36 +183,20 @@ class Scheduler:
         self._turn_is_due = False
         if self._stopped:
             # One at a time, so that repair claims the hosts that each job drops before the next one looks.
-            number = min(self._stopped)
-            self._stopped.remove(number)
-            self._jobs[number].recover()
-            if self._stopped or self._waiting or self._with_slow_hosts:
+            job = self._jobs[min(self._stopped)]
+            self._stopped.remove(job.number)
+            job.recover()
+            if job.phase in (Phase.RESTARTING, Phase.RUNNING, Phase.HUNG):
+                self._placed(job)
+                self._dispatcher.forget_reservations()
+            if self._stopped or self._is_wanted():
                 self._call_turn()
             return
-        if self._waiting:
-            self._place_waiting()
+        self._cold.refill()
+        if self._lines or self._dispatcher.shrunk:
+            self._dispatcher.dispatch()
         for number in sorted(self._with_slow_hosts):
             if self._jobs[number].review():
                 self._with_slow_hosts.remove(number)
             if self._stopped:  # It takes its spare before another job counts on the same one.
                 return
-
-    def _place_waiting(self) -> None:
-        """The longest wait first, passing over jobs that do not fit."""
-        lines = dict(self._waiting)
-        while lines:
-            footprint = min(lines, key=lambda footprint: lines[footprint][0][0])
-            line = lines[footprint]
-            if not self._place(line[0][1]):
-                del lines[footprint]
-                continue
-            line.popleft()
-            if not line:
-                del self._waiting[footprint]
-            lines = dict(self._waiting)  # What was reserved for it may now suit a job that was passed over.
-
-    def _place(self, job: Job) -> bool:
-        allocation = self._capacity.allocate(job.number, job.plan.footprint, job.plan.spec.stress)
-        if allocation:
-            job.start(Tenancy(job.plan, job.workers, allocation, self._floor))
-        return allocation is not None

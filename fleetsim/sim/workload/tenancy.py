@@ -4,14 +4,18 @@ from collections.abc import MutableMapping
 from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
+from simpy import Environment
+
 from fleetsim.sim.capacity.capacity import Capacity
 from fleetsim.sim.capacity.placement import Allocation, Move, Site
 from fleetsim.sim.hosts.faults import Corruption, Fault
 from fleetsim.sim.hosts.host import Host
 from fleetsim.sim.hosts.hosts import Hosts
+from fleetsim.sim.ledger import Ledger
 from fleetsim.sim.states import State
 from fleetsim.sim.workload.impairments import Impairments
 from fleetsim.sim.workload.plan import JobPlan
+from fleetsim.sim.workload.poison import Strike
 from fleetsim.sim.workload.suspects import Suspect, suspect_of
 from fleetsim.sim.workload.workers import Workers
 
@@ -23,8 +27,11 @@ Exposed = MutableMapping[Corruption, set[int]]
 class Floor:
     """What all of a cluster's jobs run on."""
 
+    env: Environment
+    ledger: Ledger
     hosts: Hosts
     capacity: Capacity
+    strike: Strike
     exposed: Exposed = field(default_factory=WeakKeyDictionary)
     switched_off: frozenset[int] = frozenset()
     """The axes that have an optical switch down."""

@@ -24,7 +24,7 @@ class Workers:
         """`number` counts the copies of the job."""
         spec = self._spec = plan.spec
         self._number = number
-        self._plan, self._count = plan, plan.footprint.hosts * spec.workers_per_host
+        self.plan, self._count = plan, plan.footprint.hosts * spec.workers_per_host
         self._per_link = min(spec.workers_per_link, self._count)
         shape = (-(-self._count // self._per_link), self._per_link)
         self._lasting, self._slowdowns, self._stretches = np.zeros(shape), np.ones(shape), np.ones(shape)
@@ -114,7 +114,7 @@ class Workers:
         return pairs
 
     def _lasting_of(self, hosts: Numbers) -> Floats | float:
-        plan, spec = self._plan, self._spec
+        plan, spec = self.plan, self._spec
         if not spec.speed_spread:
             return 1.0
         if plan.footprint.share:  # It has other accelerators than its neighbors on the host.

@@ -9,11 +9,11 @@ from fleetsim.sim.ledger import Day
 
 @dataclass(slots=True)
 class Work:
-    """Booked on one day. All but `corrupt_steps` is sound."""
+    """Booked on one day. `done` counts toward the job's goal, and all the rest is sound and measured."""
 
     day: Day
+    done: float = 0.0
     steps: float = 0.0
-    corrupt_steps: float = 0.0
     useful: float = 0.0
     slow_network: float = 0.0
     stragglers: float = 0.0
@@ -21,7 +21,7 @@ class Work:
 
     def add(self, other: "Work") -> None:
         self.steps += other.steps
-        self.corrupt_steps += other.corrupt_steps
+        self.done += other.done
         self.useful += other.useful
         self.slow_network += other.slow_network
         self.stragglers += other.stragglers

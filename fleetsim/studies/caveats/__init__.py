@@ -4,7 +4,7 @@ from fleetsim.models.roster import Roster
 from fleetsim.results.tables import Columns
 from fleetsim.results.tally import Tally
 from fleetsim.sim.cluster import Setup
-from fleetsim.studies.caveats import evidence, idle_settings, settling, step_times
+from fleetsim.studies.caveats import evidence, idle_settings, settling, step_times, workloads
 
 
 def caveats(setup: Setup, tally: Tally, daily: Columns) -> list[str]:
@@ -18,6 +18,10 @@ def caveats(setup: Setup, tally: Tally, daily: Columns) -> list[str]:
         *evidence.rare_faults(scenario, tally),
         *evidence.hidden_figures(scenario, tally),
         *evidence.replay(setup),
+        *workloads.growing_queue(scenario, daily),
+        *workloads.supercritical(tally),
+        *workloads.overloaded_services(scenario, tally),
+        *workloads.without_effect(scenario),
         *step_times.long_hops(scenario),
         *step_times.absurd_offsets(scenario, tally),
         *idle_settings.without_effect(setup, tally),

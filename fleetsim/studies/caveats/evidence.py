@@ -37,6 +37,12 @@ def hidden_figures(scenario: Scenario, tally: Tally) -> Iterator[str]:
     if where := hidden("metrics", "repair_p99_h"):
         also = " and repair_p50_h" if hidden("metrics", "repair_p50_h") else ""
         yield f"Repairs still open at the end hide repair_p99_h{also} in {where}."
+    if where := hidden("metrics", "wait_p99_h"):
+        also = " and wait_p50_h" if hidden("metrics", "wait_p50_h") else ""
+        yield f"Jobs still waiting at the end hide wait_p99_h{also} in {where}, and wait_mean_h is too low."
+    for service in scenario.services:
+        if where := hidden("services", service, "request_p99_ms"):
+            yield f"Requests to '{service}' still waiting at the end hide its request_p99_ms in {where}."
     if where := hidden("metrics", "recovery_h"):
         yield f"The fleet had not recovered from its incidents in {where}, so recovery_h has no mean."
 

@@ -10,7 +10,7 @@ from fleetsim.scenario.geometry import footprint_of
 from fleetsim.scenario.playbooks import fix_chances, part_of, playbook_for
 from fleetsim.scenario.repair import Retirement
 from fleetsim.scenario.schema import Scenario
-from fleetsim.scenario.workloads import job_entry, policy_of
+from fleetsim.scenario.workloads import all_entries, job_entry, policy_of, standing_entries
 from fleetsim.sim.cluster import Setup
 
 _IGNORED_BY = {
@@ -47,27 +47,28 @@ def without_effect(setup: Setup, tally: Tally) -> Iterator[str]:
             and job.hosts_per_replica == footprint_of(scenario, job_entry(scenario, name)).hosts > 1
         ):
             yield f"jobs.{name}.gradient_gbyte does nothing, since the job is one replica."
+    for entry in all_entries(scenario):
+        job, key = entry.job, entry.key
         if job.checkpoint_min == "ideal" and job.checkpoint_write_s:
-            yield f"jobs.{name}.checkpoint_write_s does nothing, since checkpoint_min is ideal."
+            yield f"{key}.checkpoint_write_s does nothing, since checkpoint_min is ideal."
         if job.checkpoint_min == "auto" and job.checkpoint_write_s and scenario.incidents and not crashes:
-            yield f"jobs.{name}.checkpoint_min is auto and no crash has a rate, so the job never checkpoints."
+            yield f"{key}.checkpoint_min is auto and no crash has a rate, so the job never checkpoints."
 
 
 def of_offsets(scenario: Scenario) -> Iterator[str]:
-    jobs = scenario.jobs
-    for name, job in jobs.items():
+    users: dict[str, list[bool]] = {}
+    for entry in standing_entries(scenario):
+        job = entry.job
         if job.workers_per_link > 1 and not job.copy_us:
-            yield f"jobs.{name}.workers_per_link does nothing, since its copy_us is 0."
+            yield f"{entry.key}.workers_per_link does nothing, since its copy_us is 0."
         for key in () if job.shares_links else ("timing_noise", "retune_delay_min", "retune_s"):
             if getattr(job, key):
-                yield f"jobs.{name}.{key} does nothing, since no workers share a link."
-    users: dict[str, list[str]] = {}
-    for name in jobs:
-        key, choice = policy_of(scenario, job_entry(scenario, name), "offsets")
+                yield f"{entry.key}.{key} does nothing, since no workers share a link."
+        key, choice = policy_of(scenario, entry, "offsets")
         if choice.name != "none":
-            users.setdefault(key, []).append(name)
-    for key, names in users.items():
-        if not any(jobs[name].shares_links for name in names):
+            users.setdefault(key, []).append(job.shares_links)
+    for key, share_links in users.items():
+        if not any(share_links):
             yield f"{key} does nothing, since no workers share a link. Set copy_us and workers_per_link."
 
 
@@ -134,11 +135,12 @@ def of_repair(scenario: Scenario) -> Iterator[str]:
     for name, part in scenario.parts.items():
         if part.stock is None and (part.batch > 1 or part.reorder_point is not None):
             yield f"parts.{name} is never ordered, since its stock is unlimited."
-    fits_partial = any(footprint_of(scenario, job_entry(scenario, job)).share for job in scenario.jobs)
+    entries = list(all_entries(scenario))
+    fits_partial = any(0 < (e.job.accelerators or 0) < scenario.fleet.accelerators_per_host for e in entries)
     if scenario.policy.partial.name != "at_once":
         if not any(loss_of(scenario, fault).accelerators for fault in scenario.faults):
             yield "policy.partial does nothing, since no fault leaves a host with dead accelerators."
-        elif scenario.jobs and not fits_partial:
+        elif entries and not fits_partial:
             yield "Every job takes whole hosts, so none can use a partial one, though it counts as available."
 
 
@@ -153,7 +155,7 @@ def unused(scenario: Scenario) -> Iterator[str]:
     ]
     if unused:
         yield f"Nothing uses {', '.join(unused)}."
-    kind, jobs = scenario.network.kind, scenario.jobs.values()
+    kind, jobs = scenario.network.kind, [entry.job for entry in all_entries(scenario)]
     if scenario.network.intra_host_gbyte_s and jobs and all(job.hosts_per_replica > 1 for job in jobs):
         yield "network.intra_host_gbyte_s does nothing, since every job's replicas span hosts."
     for key in _IGNORED_BY[kind]:

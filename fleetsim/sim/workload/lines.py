@@ -1,0 +1,115 @@
+"""The jobs that wait. If the first of a line does not fit, nor do the others."""
+
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import count
+from typing import NamedTuple
+
+from simpy import Environment
+
+from fleetsim.sim.ledger import Ledger
+from fleetsim.sim.workload.job import Job
+from fleetsim.sim.workload.plan import JobPlan
+from fleetsim.sim.workload.submissions import Submission
+
+AGAIN, SHRUNK, NEW = range(3)
+"""Within a priority: long jobs and those that have run, then those that would grow, then new ones."""
+
+Order = tuple[int, int, int]
+
+
+class Newcomer(NamedTuple):
+    """A job from the queue is no more than this until it first starts, since millions may wait."""
+
+    ticket: int
+    hold_h: float
+    submitted_h: float
+    run_h: float
+    key: int
+    label: str | int
+
+
+class Returner(NamedTuple):
+    ticket: int
+    hold_h: float
+    """How long it is expected to hold hosts."""
+    job: Job
+
+
+class Kind(NamedTuple):
+    plan: JobPlan
+    priority: int
+    standing: int
+    may_take_spares: bool
+
+
+@dataclass(slots=True, eq=False)
+class Line:
+    kind: Kind
+    booked_until_h: float
+    waiters: deque[Newcomer | Returner] = field(default_factory=deque)
+
+    def order(self, place: int) -> Order:
+        return -self.kind.priority, self.kind.standing, self.waiters[place].ticket
+
+
+class Lines:
+    def __init__(self, env: Environment, ledger: Ledger) -> None:
+        self._env, self._ledger = env, ledger
+        self._lines: dict[Kind, Line] = {}
+        self._tickets = count()
+        self._queued = 0
+
+    def __bool__(self) -> bool:
+        return bool(self._lines)
+
+    def all(self) -> Iterable[Line]:
+        return self._lines.values()
+
+    def submit(self, plan: JobPlan, job: Submission) -> None:
+        hold_h = plan.cycle.elapsed_for_h(0.0, job.run_h) if plan.cycle else job.run_h
+        waiter = Newcomer(next(self._tickets), hold_h, job.time_h, job.run_h, job.key, job.label)
+        self._join(Kind(plan, plan.spec.priority + job.priority, NEW, False), waiter)
+
+    def requeue(self, job: Job) -> None:
+        was_struck = job.story.shock is not None and not job.story.shock.generation
+        waiter = Returner(next(self._tickets), job.expected_hold_h() if job.plan.is_queued else 0.0, job)
+        self._join(Kind(job.plan, job.priority, AGAIN, was_struck), waiter)
+
+    def take(self, line: Line, place: int) -> Newcomer | Returner:
+        self._change(line, -1)
+        waiter = line.waiters[place]
+        del line.waiters[place]
+        if not line.waiters:
+            del self._lines[line.kind]
+        if isinstance(waiter, Newcomer) and waiter.submitted_h >= 0:
+            line.kind.plan.account.waits_h.add(max(0.0, self._env.now - waiter.submitted_h))
+        return waiter
+
+    def close_day(self) -> None:
+        for line in self._lines.values():
+            self._change(line, 0)
+
+    def close(self) -> None:
+        for line in self._lines.values():
+            submitted_h = (w.submitted_h for w in line.waiters if isinstance(w, Newcomer))
+            line.kind.plan.account.open_waits_h += [self._env.now - at_h for at_h in submitted_h if at_h >= 0]
+
+    def _join(self, kind: Kind, waiter: Newcomer | Returner) -> None:
+        line = self._lines.get(kind) or self._lines.setdefault(kind, Line(kind, self._env.now))
+        self._change(line, +1)
+        line.waiters.append(waiter)
+
+    def _change(self, line: Line, jobs: int) -> None:
+        """Book the line's wait so far. A job that has started before books its own."""
+        plan, ledger = line.kind.plan, self._ledger
+        waited_h = (self._env.now - line.booked_until_h) * len(line.waiters)
+        line.booked_until_h = self._env.now
+        if waited_h and line.kind.standing == NEW and ledger.measuring:
+            plan.account.waited_h += waited_h
+            for time in (ledger.today.jobs, plan.account.time):
+                time.waiting += waited_h * plan.asked
+        if plan.is_queued:
+            self._queued += jobs
+            ledger.jobs_waiting.set(self._queued)
