@@ -219,6 +219,7 @@ shops = fixed(
 training = {
     "priority": one_of([0, 1, 2]),
     "min_size_share": one_of([1, 0.5, 0.1]),
+    "requeue_min": one_of([None, 0, 20]),
     "regrow_after_h": one_of([0, 2]),
     "stress": one_of([1, 3, {"a": 0}]),
     "poison": st.none() | fixed({"after_h": one_of([0.5, 4]), "share": one_of([0.1, 1])}, fault="a"),

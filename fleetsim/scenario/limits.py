@@ -30,7 +30,7 @@ def check_size(scenario: Scenario) -> None:
         if mode.life_days and scenario.fleet.hosts * scenario.bom.in_a_host(mode.unit) > MAX_AGING_UNITS:
             raise InputError(f"faults.{name}.life_days: the fleet has over {MAX_AGING_UNITS:.0e} such units.")
     for name, each in scenario.queue.classes.items():
-        peak = math.prod(max(cycle) for _, cycle in each.calendar)
+        peak = scenario.queue.load_factor * math.prod(max(cycle) for _, cycle in each.calendar)
         # Jobs may all be waiting at once, so far fewer of them fit in memory.
         if (jobs := each.jobs_per_day * peak * (scenario.run.days + scenario.run.warmup_days)) > MAX_JOBS:
             raise InputError(

@@ -42,6 +42,7 @@ class Queue(Section):
     columns: tuple[Name, ...] = ()
     time_unit: TimeUnit | None = None
     date_order: DateOrder | None = None
+    load_factor: Annotated[Real, Field(ge=1e-6, le=1e6)] = 1.0
     backfill: Literal["easy", "greedy", "none"] = "easy"
 
     @property

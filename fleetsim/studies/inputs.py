@@ -1,7 +1,7 @@
 """Get a scenario ready to run. Every way in which input can be bad shows here, before any work."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -77,7 +77,8 @@ class Preparer:
         how = queue.file, queue.columns, queue.time_unit, queue.date_order
         if how not in self._job_logs:
             self._job_logs[how] = read_job_log(inputs["queue.file"], *how)
-        return self._job_logs[how]
+        log = self._job_logs[how]
+        return replace(log, submit_h=log.submit_h / queue.load_factor)
 
     def _content(self, path: Path) -> bytes:
         if path not in self._files:

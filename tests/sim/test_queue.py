@@ -121,6 +121,23 @@ def test_a_crashed_job_goes_back_ahead_of_new_ones_and_loses_its_unsaved_work():
     assert mean(result, "time_budget.lost_work") * 48 == pytest.approx(1)
 
 
+def test_a_requeued_job_gives_all_its_hosts_up():
+    logged = {"requeue_min": 30}
+    _, events = replay(
+        [(0, 5, 2), (1, 1, 2)],
+        fleet(3),
+        DEAD,
+        incidents=at((3, "dead", 0)),
+        queue={"classes": {"logged": logged}},
+    )
+    assert life(events, 0) == [(0, "started"), (3, "interrupted"), (4, "resumed"), (6, "finished")]
+
+
+def test_a_load_factor_brings_the_jobs_of_a_log_sooner():
+    _, events = replay([(0, 1, 1), (6, 1, 1)], fleet(1), queue={"load_factor": 2})
+    assert times(events, "finished") == [1, 4]
+
+
 def test_hot_spares_are_for_jobs_that_a_fault_stopped():
     _, events = replay(
         [(0, 20, 2), (0, 1, 1)], fleet(3), DEAD, incidents=at((3, "dead", 0)), scheduler={"hot_spares": 1}

@@ -14,7 +14,7 @@ from fleetsim.sim.workload.job import Job
 from fleetsim.sim.workload.lifecycle import Phase
 from fleetsim.sim.workload.lines import SHRUNK, Kind, Line, Lines, Order
 from fleetsim.sim.workload.outlook import Outlook, Reservation
-from fleetsim.sim.workload.preemption import Bid, Takeover, takeover
+from fleetsim.sim.workload.preemption import Bid, Preemptor, Takeover
 from fleetsim.sim.workload.sizing import Offer, largest_offer, offer_to_grow
 
 BACKFILL_DEPTH = 100
@@ -46,13 +46,15 @@ class Dispatcher:
         self._passed: list[Kind] = []
         self._reservations: dict[Kind, Reservation | None] = {}
         self._just_reserved = False
+        self._preemptor = Preemptor(env, outlook, survey)
 
     def forget_reservations(self) -> None:
         """They hold for as long as jobs only end when they should, or start where they delay nobody."""
         self._reservations.clear()
 
     def dispatch(self) -> None:
-        turns, self._just_reserved = self._turns(), False
+        turns = self._turns()
+        self._look_afresh()
         while turns:
             _, who, place = heapq.heappop(turns)
             if isinstance(who, Job):
@@ -73,6 +75,10 @@ class Dispatcher:
                     turns = self._turns()
                 elif place < len(who.waiters):
                     heapq.heappush(turns, (who.order(place), who, place))
+
+    def _look_afresh(self) -> None:
+        self._just_reserved = False
+        self._preemptor.forget()
 
     def _turns(self) -> list[_Turn]:
         self._passed = []
@@ -123,6 +129,7 @@ class Dispatcher:
                 known = self._outlook.reserve(kind.plan.footprints[0], kind.priority, spares, self._joining_h)
                 self._reservations = {k: None for k, other in self._reservations.items() if other is None}
                 self._reservations[kind], self._just_reserved = known, True
+                self._preemptor.forget()
             if known:
                 return known
         return None
@@ -130,7 +137,7 @@ class Dispatcher:
     def _takeover(self, kind: Kind, avoiding: Reservation | None) -> Takeover | None:
         hosts = avoiding.hosts if avoiding else None
         bid = Bid(kind.plan.footprints[0], kind.priority, self._spares_left_by(kind), hosts)
-        found = takeover(bid, self._outlook, self._survey, self._env.now)
+        found = self._preemptor.takeover(bid)
         return found if found and found.victims else None
 
     def _start(self, line: Line, place: int, found: Offer | Takeover) -> None:
@@ -140,7 +147,7 @@ class Dispatcher:
             victim.preempt(job)
         job.start(found.footprint if isinstance(found, Offer) else job.plan.footprints[0], found.site)
         self._on_placed(job)
-        self._just_reserved = False
+        self._look_afresh()
         if not is_backfill:
             self.forget_reservations()
 

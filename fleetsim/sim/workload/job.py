@@ -4,6 +4,7 @@ import math
 from functools import cached_property
 from typing import get_args
 
+from fleetsim.models.sampling import sampler
 from fleetsim.policies.degraded import DegradedPolicy
 from fleetsim.policies.drain import DrainChoice, DrainPolicy, DrainView
 from fleetsim.policies.registry import consult
@@ -11,7 +12,7 @@ from fleetsim.scenario.geometry import Footprint
 from fleetsim.sim.capacity.placement import Site
 from fleetsim.sim.hosts.faults import Corruption
 from fleetsim.sim.hosts.host import Host
-from fleetsim.sim.streams import derive, label
+from fleetsim.sim.streams import derive, label, uniform
 from fleetsim.sim.workload.eviction import evicted_by, view_of, wants_eviction
 from fleetsim.sim.workload.lifecycle import Lifecycle, Phase
 from fleetsim.sim.workload.poison import CrashRecord
@@ -110,7 +111,9 @@ class Job(Lifecycle):
         if tenancy.undetected:
             return
         self._book()
-        if self.phase is Phase.HUNG and self._goes_into_quarantine():
+        if self.phase is Phase.HUNG and (aside_h := self._set_aside_h()) is not None:
+            self._leave(Phase.SET_ASIDE)
+            self._alarm.set(aside_h, self._requeue)
             return
         move = tenancy.propose()
         if self.phase is Phase.SAVED and not self._must_restart:
@@ -169,19 +172,19 @@ class Job(Lifecycle):
         self.tenancy.cede()
         self._floor.ledger.today.interruptions += 1
 
-    def _goes_into_quarantine(self) -> bool:
-        def mended() -> None:
-            self._book()
-            self.phase = Phase.WAITING
-            self._notify(self)
-
-        held_h = self._crashes.quarantine_h(self._own_key)
-        if held_h is not None:
+    def _set_aside_h(self) -> float | None:
+        """How long it stays out of the queue after a crash. None if it keeps its other hosts."""
+        if (held_h := self._crashes.quarantine_h(self._own_key)) is not None:
             self.story.note("quarantined")
-            self._leave(Phase.QUARANTINED)
             self._poison = None
-            self._alarm.set(held_h, mended)
-        return held_h is not None
+            return held_h
+        requeue_min = self.plan.spec.requeue_min
+        return None if requeue_min is None else sampler(requeue_min)(uniform(self._own_key(), _STOP)) / 60
+
+    def _requeue(self) -> None:
+        self._book()
+        self.phase = Phase.WAITING
+        self._notify(self)
 
     def _drain_choice(self, host: int, until_writing_h: float) -> str:
         view = DrainView(

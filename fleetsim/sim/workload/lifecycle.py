@@ -30,7 +30,8 @@ class Phase(Enum):
     """For an instant, until its turn for spares."""
     HUNG = auto()
     """Crashed: until all its crashes are noticed, and its turn for spares comes."""
-    QUARANTINED = auto()
+    SET_ASIDE = auto()
+    """In quarantine, or on its way back to the queue."""
     DONE = auto()
 
 
@@ -127,7 +128,7 @@ class Lifecycle:
                 self.story.lose(elapsed_h * plan.accelerators)
             case Phase.SAVING:
                 progress.pause("checkpointing", elapsed_h)
-            case Phase.WAITING | Phase.QUARANTINED:
+            case Phase.WAITING | Phase.SET_ASIDE:
                 progress.wait(elapsed_h, plan.asked)
 
     def _occupy(self, footprint: Footprint, site: Site) -> None:

@@ -69,7 +69,7 @@ class Lines:
 
     def submit(self, plan: JobPlan, job: Submission) -> None:
         hold_h = plan.cycle.elapsed_for_h(0.0, job.run_h) if plan.cycle else job.run_h
-        waiter = Newcomer(next(self._tickets), hold_h, job.time_h, job.run_h, job.key, job.label)
+        waiter = Newcomer(next(self._tickets), hold_h, self._env.now, job.run_h, job.key, job.label)
         self._join(Kind(plan, plan.spec.priority + job.priority, NEW, False), waiter)
 
     def requeue(self, job: Job) -> None:
@@ -84,7 +84,7 @@ class Lines:
         if not line.waiters:
             del self._lines[line.kind]
         if isinstance(waiter, Newcomer) and waiter.submitted_h >= 0:
-            line.kind.plan.account.waits_h.add(max(0.0, self._env.now - waiter.submitted_h))
+            line.kind.plan.account.waits_h.add(self._env.now - waiter.submitted_h)
         return waiter
 
     def close_day(self) -> None:

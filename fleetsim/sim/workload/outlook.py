@@ -70,6 +70,8 @@ class Outlook:
     def left(self, job: Job) -> None:
         if self._placed.pop(job.number, None):
             self._priorities[job.priority] -= 1
+            if not self._priorities[job.priority]:
+                del self._priorities[job.priority]
             if job.plan.footprint.share:
                 self._stale_hosts.add(self._shared_host.pop(job.number))
                 self._rows.pop(job.number, None)
@@ -80,9 +82,7 @@ class Outlook:
         return list(self._placed.values())
 
     def outranks_any(self, priority: int) -> bool:
-        return self.preempt_after_h < math.inf and any(
-            jobs and lower < priority for lower, jobs in self._priorities.items()
-        )
+        return self.preempt_after_h < math.inf and min(self._priorities, default=priority) < priority
 
     def jobs_on(self, host: int) -> list[Job]:
         return [self._placed[number] for number in self._capacity.holders_of(host)]

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from simpy import Environment
 
 from fleetsim.models.checkpoints import SAME_INSTANT_H
 from fleetsim.scenario.geometry import Footprint
@@ -29,28 +30,36 @@ class Bid(NamedTuple):
     avoiding: Mask | None
 
 
-def takeover(bid: Bid, outlook: Outlook, survey: Survey, now_h: float) -> Takeover | None:
-    holders = outlook.holders()
-    if bid.footprint.share:
-        takeable = survey.shareable() & (-holders.minus_priority < bid.priority)
-        takeable &= -holders.minus_ripe_h <= now_h + SAME_INSTANT_H
-    else:
-        takeable = (
-            survey.held() & (holders.priority < bid.priority) & (holders.ripe_h <= now_h + SAME_INSTANT_H)
-        )
-    if bid.avoiding is not None:
-        takeable &= ~bid.avoiding
-    if bid.footprint.share:
-        return _of_a_room(bid, outlook, survey, _cheapest_first(takeable, holders, -holders.minus_priority))
-    free = survey.free()
-    if np.count_nonzero(takeable | free) < bid.footprint.hosts:
-        return None
-    costs = np.where(free, -1.0, math.inf)
-    costs[_cheapest_first(takeable, holders, holders.priority)] = np.arange(np.count_nonzero(takeable))
-    survey.keep_spares(costs, min(bid.spares, survey.spare_hosts))
-    if bid.avoiding is not None:
-        costs[bid.avoiding] = math.inf
-    return _of_hosts(bid.footprint, outlook, survey, costs)
+class Preemptor:
+    def __init__(self, env: Environment, outlook: Outlook, survey: Survey) -> None:
+        self._env, self._outlook, self._survey = env, outlook, survey
+        self._most_hosts: dict[tuple[int, bool], int] = {}
+
+    def forget(self) -> None:
+        """Time has passed, a job has moved, or the reservation is another."""
+        self._most_hosts.clear()
+
+    def takeover(self, bid: Bid) -> Takeover | None:
+        like = bid.priority, bid.avoiding is None
+        if not bid.footprint.share and bid.footprint.hosts > self._most_hosts.get(like, math.inf):
+            return None
+        outlook, survey, now_h = self._outlook, self._survey, self._env.now + SAME_INSTANT_H
+        holders, allowed = outlook.holders(), True if bid.avoiding is None else ~bid.avoiding
+        if bid.footprint.share:
+            lowest = -holders.minus_priority
+            takeable = (
+                survey.shareable() & (lowest < bid.priority) & (-holders.minus_ripe_h <= now_h) & allowed
+            )
+            return _of_a_room(bid, outlook, survey, _cheapest_first(takeable, holders, lowest))
+        takeable = survey.held() & (holders.priority < bid.priority) & (holders.ripe_h <= now_h) & allowed
+        free = survey.free()
+        self._most_hosts[like] = int(np.count_nonzero(takeable | free & allowed))
+        if bid.footprint.hosts > self._most_hosts[like]:
+            return None
+        costs = np.where(free, -1.0, math.inf)
+        costs[_cheapest_first(takeable, holders, holders.priority)] = np.arange(np.count_nonzero(takeable))
+        survey.keep_spares(costs, min(bid.spares, survey.spare_hosts))
+        return _of_hosts(bid.footprint, outlook, survey, np.where(allowed, costs, math.inf))
 
 
 def _cheapest_first(takeable: Mask, holders: Holders, priorities: np.ndarray) -> Numbers:

@@ -135,17 +135,22 @@ class Scheduler:
         self._outlook.placed(job)
         ripe_h = job.placed_h + self._outlook.preempt_after_h
         if job.placed_h == self._env.now < ripe_h < math.inf:
-            self._call_turn_at(ripe_h)
+            ripened = self._env.timeout(ripe_h - self._env.now, job.number)
+            ripened.callbacks.append(self._job_ripened)
         if job.is_shrunk:
             self._dispatcher.shrunk[job.number] = job
             self._call_turn_at(max(job.runs_from_h, job.restarted_h + job.plan.spec.regrow_after_h))
         else:
             self._dispatcher.shrunk.pop(job.number, None)
 
+    def _job_ripened(self, event: Event) -> None:
+        if self._lines and event.value in self._jobs:
+            self._call_turn()
+
     def _job_changed(self, job: Job) -> None:
         if job.phase in (Phase.HUNG, Phase.SAVED):
             self._stopped.add(job.number)
-        elif job.phase in (Phase.WAITING, Phase.QUARANTINED, Phase.DONE):
+        elif job.phase in (Phase.WAITING, Phase.SET_ASIDE, Phase.DONE):
             self._outlook.left(job)
             self._dispatcher.shrunk.pop(job.number, None)
             self._stopped.discard(job.number)

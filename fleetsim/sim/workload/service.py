@@ -124,5 +124,5 @@ class Replica(Job):
     def _drain_choice(self, host: int, until_writing_h: float) -> str:
         return "now"
 
-    def _goes_into_quarantine(self) -> bool:
-        return False
+    def _set_aside_h(self) -> None:
+        return None

@@ -42,7 +42,10 @@ def _drawn(
 ) -> Iterator[Submission]:
     sizes, run_h, longest_h = spec.sizes(scenario.fleet.accelerators), sampler(spec.run_h), spec.max_run_h
     *edges, total = accumulate((size / sizes[0]) ** -spec.size_exponent for size in sizes)
-    rate_per_h, swing = spec.jobs_per_day / 24 / FIRST_HOSTS, Swing(Steps(), spec.calendar)
+    rate_per_h, swing = (
+        spec.jobs_per_day * scenario.queue.load_factor / 24 / FIRST_HOSTS,
+        Swing(Steps(), spec.calendar),
+    )
     stream = arrivals(
         streams, ("queue", name), rate_per_h, swing, FIRST_HOSTS, start_h, scenario.run.days * 24
     )

@@ -54,7 +54,7 @@ def overloaded_services(scenario: Scenario, tally: Tally) -> Iterator[str]:
                 f"its backlog grows without bound, so its figures depend on run.days."
             )
         if service.timeout_ms in tally.values("services", name, "request_p99_ms"):
-            yield f"Over 1% of the requests to '{name}' time out in some replicates, where P99 is the timeout."
+            yield f"In some replicates over 1% of the requests to '{name}' time out, so P99 is the timeout."
 
 
 def without_effect(scenario: Scenario) -> Iterator[str]:
