@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
-from fleetsim.report import charts, repair_charts, words
+from fleetsim.report import charts, finish, repair_charts, sweep_view, words
 from fleetsim.report.chain import chain_of
 from fleetsim.results.record import RunRecord
 from fleetsim.results.sweep_folder import Row
@@ -30,6 +30,7 @@ _OF_JOBS = (
 )
 _OF_SWEEPS = (
     "goodput",
+    "fleet_goodput",
     "availability",
     "interruptions",
     "useful_steps",
@@ -45,6 +46,7 @@ _OF_SWEEPS = (
 def run_page(record: RunRecord) -> str:
     summary = record.summary
     figures = {
+        "finish": charts.finished_by(record),
         "budget": charts.time_budget(record),
         "goodput": charts.daily(record, "goodput"),
         "hosts": charts.hosts_by_state(record),
@@ -69,20 +71,24 @@ def run_page(record: RunRecord) -> str:
             m for m in _OF_JOBS if any(job[m]["mean"] is not None for job in summary["jobs"].values())
         ],
         sizes={name: _size(record.scenario, name) for name in summary["jobs"]},
+        finishes=finish.percentiles(record),
         chain=chain_of(record),
     )
 
 
 def sweep_page(rows: Sequence[Row]) -> str:
-    first = ("useful_steps", "offset_gain") if words.steps_differ(rows) else ()
+    title = f"A sweep over {', '.join(words.varied_keys(rows))}"
+    rows, axes = sweep_view.by_field(rows)
+    first = sweep_view.lead_metrics(rows)
+    first += ["useful_steps", "offset_gain"] if words.steps_differ(rows) else []
     metrics = words.sweep_metrics(
         rows, list(dict.fromkeys([*first, *_OF_SWEEPS, *words.repair_metrics(rows)]))
     )
     keys = words.varied_keys(rows)
     return render(
         "sweep.html",
-        {name: charts.sweep_metric(rows, name) for name in metrics},
-        title=f"A sweep over {', '.join(keys)}",
+        {name: charts.sweep_metric(rows, axes, name, large=name == metrics[0]) for name in metrics},
+        title=title,
         warnings=words.sweep_warnings(rows),
         rows=rows,
         keys=keys,

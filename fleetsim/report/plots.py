@@ -47,14 +47,25 @@ def add_bars(figure: go.Figure, entries: Mapping[str, Entry], **style: Any) -> N
     figure.add_bar(y=list(entries), x=means, error_x={**errors, "color": "#22282f"}, orientation="h", **style)
 
 
-def add_curve(figure: go.Figure, x: Sequence[float], *mean_low_high: Sequence[float | None]) -> None:
-    mean, low, high = mean_low_high
+def add_band(
+    figure: go.Figure,
+    x: Sequence[float],
+    low: Sequence[float | None],
+    high: Sequence[float | None],
+    color: str,
+    **style: Any,
+) -> None:
     banded = [point for point in zip(x, low, high, strict=True) if point[1] is not None]
     if banded:
         xs, lows, highs = zip(*banded, strict=True)
-        edge = {"mode": "lines", "line_width": 0, "hoverinfo": "skip"}
+        edge = {"mode": "lines", "line_width": 0, "hoverinfo": "skip", "showlegend": False, **style}
         figure.add_scatter(x=xs, y=lows, **edge)
-        figure.add_scatter(x=xs, y=highs, fill="tonexty", fillcolor=colors.BAND, **edge)
+        figure.add_scatter(x=xs, y=highs, fill="tonexty", fillcolor=color, **edge)
+
+
+def add_curve(figure: go.Figure, x: Sequence[float], *mean_low_high: Sequence[float | None]) -> None:
+    mean, low, high = mean_low_high
+    add_band(figure, x, low, high, colors.BAND)
     figure.add_scatter(
         x=x, y=mean, name="", mode="lines" if len(x) > 20 else "lines+markers", line_color=colors.MAIN
     )

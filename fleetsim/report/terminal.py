@@ -8,7 +8,7 @@ from rich.console import Console, Group, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
-from fleetsim.report import words
+from fleetsim.report import finish, sweep_view, words
 from fleetsim.results.record import RunRecord
 from fleetsim.results.sweep_folder import Row
 from fleetsim.scenario.schema import headline_job
@@ -44,18 +44,21 @@ def run_screen(record: RunRecord) -> RenderableType:
         Text(),
         _metrics(record),
         Text(),
+        *_finish(record),
         _budgets(record),
         *warning_lines(record.summary["warnings"]),
     )
 
 
 def sweep_screen(rows: Sequence[Row]) -> RenderableType:
-    # A screen has room for four metrics, so the second is the one that tells the points apart best.
+    rows, _ = sweep_view.by_field(rows)
+    # A screen has room for four metrics at most, so the second is the one that tells the points apart best.
     second = "useful_steps" if words.steps_differ(rows) else "availability"
     [second] = words.sweep_metrics(rows, ["finish_days"]) or [second]
     keys = words.varied_keys(rows)
     others = [*words.repair_metrics(rows), "offset_gain", "step_p99_s", "energy_mwh"]
-    metrics = words.sweep_metrics(rows, ["goodput", second, *others])[:4]
+    lead = sweep_view.lead_metrics(rows)
+    metrics = words.sweep_metrics(rows, [*lead, "goodput", second, *others])[: 4 if len(keys) < 4 else 3]
     table = new_table(
         Column("#", justify="right", no_wrap=True, min_width=len(str(len(rows)))),
         *(Column(plain_text(_folded(key)), overflow="fold") for key in keys),
@@ -115,6 +118,18 @@ def _metrics(record: RunRecord) -> Table:
             plain_text(label), mean, *(Text(text_of(entry, unit), "dim") for text_of in ranges.values())
         )
     return table
+
+
+def _finish(record: RunRecord) -> list[RenderableType]:
+    percentiles = finish.percentiles(record)
+    table = new_table(
+        Column(plain_text(f"Finish of {headline_job(record.scenario)}")),
+        Column("after", justify="right"),
+        Column("95% interval"),
+    )
+    for label, value, interval in percentiles:
+        table.add_row(label, Text(value, "bold"), Text(interval, "dim"))
+    return [table, Text()] if percentiles else []
 
 
 def _budgets(record: RunRecord) -> Table:

@@ -9,7 +9,7 @@ import pytest
 
 import fleetsim
 from fleetsim.report import words
-from tests.support import at, mean, run, scenario
+from tests.support import at, exponential, mean, run, scenario
 
 HOSTILE = "</script><img src=x>[/bold]"
 
@@ -121,3 +121,98 @@ def test_a_sweeps_chart_puts_each_point_at_its_setting(tmp_path):
     ticks = chart["layout"]["xaxis"]["ticktext"]
     drawn = [(ticks[round(x)], y) for s in chart["data"] for x, y in zip(s["x"], s["y"], strict=True)]
     assert drawn == list(zip(swept.table["policy.degraded"], swept.table.useful_steps, strict=True))
+
+
+def curves(chart):
+    return {trace["name"]: trace for trace in chart["data"] if "name" in trace}
+
+
+def test_a_sweep_over_sizes_leads_with_fleet_goodput(tmp_path):
+    """One host of 100 is down for the first quarter of the run, or for half of it."""
+    base = scenario(
+        run={"days": 1, "replicates": 2},
+        fleet={"hosts": 100},
+        faults={"dead": {"clears_h": 6}},
+        incidents=at((0, "dead", 99)),
+        jobs={"j": {"hosts": 1}},
+    )
+    sizes = [{"hosts": 40, "count": 2}, {"hosts": 1, "count": 10}, {"hosts": 8, "count": 4}]
+    grid = {"faults.dead.clears_h": [4.8, 12], "run.seed": [1, 2], "jobs.j": sizes}
+    screen = repr(fleetsim.sweep(base, grid, out=tmp_path))
+    assert re.search(r"Fleet goodput +Goodput", screen)
+    assert re.search(r" 40 +2 +80\.00\+-0\.00 +100\.00", screen)
+
+    page = Page(tmp_path)
+    assert next(attrs["id"] for _, attrs in page.tags if "id" in attrs) == "chart-fleet_goodput"
+    chart = page.charts["fleet_goodput"]
+    axis, drawn = chart["layout"]["xaxis"], curves(chart)
+    assert (axis["title"]["text"], axis["type"]) == ("jobs.j.hosts", "log")
+    assert list(drawn) == [
+        f"{hours}, {seed} (hosts up {up})" for hours, up in ((4.8, "99.8%"), (12, "99.5%")) for seed in (1, 2)
+    ]
+    for curve in drawn.values():
+        assert (curve["x"], curve["y"]) == ([1, 8, 40], pytest.approx([0.1, 0.32, 0.8]))
+    colors, dashes = ([curve["line"][key] for curve in drawn.values()] for key in ("color", "dash"))
+    assert colors[0] == colors[1] != colors[2] == colors[3]
+    assert dashes[0] == dashes[2] != dashes[1] == dashes[3]
+    assert sum("fill" in trace for trace in chart["data"]) == 4
+
+
+@pytest.mark.parametrize(
+    ("key", "values", "kind", "ticks"),
+    [
+        ("run.seed", [1, 11, 21], None, None),
+        ("run.seed", [0, 1, 100], None, None),
+        ("run.seed", [1, 10, 1000], "log", ["1", "10", "1,000"]),
+        ("jobs.j", [{"hosts": 1, "count": 1}, {"hosts": 1, "count": 2}], None, None),
+        (
+            "jobs.j",
+            [{"hosts": h, "count": c} for h, c in ((1, 1), (1, 2), (2, 1))],
+            None,
+            ["1, 1", "1, 2", "2, 1"],
+        ),
+        ("jobs.j", [{"hosts": 1}, {"count": 2}], None, ['{"hosts": 1}', '{"count": 2}']),
+    ],
+)
+def test_a_sweeps_axis_suits_its_values(tmp_path, key, values, kind, ticks):
+    base = scenario(run={"days": 1}, fleet={"hosts": 2}, jobs={"j": {"hosts": 1}})
+    fleetsim.sweep(base, {key: values}, out=tmp_path)
+    chart = Page(tmp_path).charts["goodput"]
+    [curve], axis = curves(chart).values(), chart["layout"]["xaxis"]
+    assert (axis.get("type"), axis.get("ticktext"), len(set(curve["x"]))) == (kind, ticks, len(values))
+
+
+def finishing(days, replicates):
+    """A day of steps, and one restart that takes about a day."""
+    return run(
+        run={"days": days, "replicates": replicates},
+        fleet={"hosts": 2},
+        faults={"dead": {"clears_h": 1}},
+        incidents=at((1, "dead", 0)),
+        jobs={"j": {"hosts": 1, "steps": 86_400, "restart_min": exponential(1440)}},
+    )
+
+
+def test_the_finish_has_percentiles_with_intervals(tmp_path):
+    """Tables give the 40th and 61st of 100 values for the median, and the 84th and 96th for P90."""
+    result = finishing(days=20, replicates=100)
+    days, page = sorted(result.replicates.finish_days), Page(result.save(tmp_path))
+    for label, level, low, high in (("P50", 0.5, 40, 61), ("P90", 0.9, 84, 96)):
+        value = f"{result.replicates.finish_days.quantile(level):.3f} days"
+        interval = f"{days[low - 1]:.3f} to {days[high - 1]:.3f} days"
+        assert re.search(f"{label} +{value} +{interval}", repr(result))
+        assert f"{label}{value}95% interval: {interval}" in page.text
+    assert page.charts["finish"]["data"][0]["x"][1:] == days
+    assert repr(fleetsim.load_result(tmp_path)) == repr(result)
+
+
+def test_unfinished_replicates_count_as_late(tmp_path):
+    result = finishing(days=2, replicates=100)
+    assert re.search(r"P50 +1\.\d+ days.*\nP90 +not reached +2 days or more", repr(result))
+    shares = Page(result.save(tmp_path)).charts["finish"]["data"][0]["y"]
+    assert shares[-1] == result.replicates.finish_days.notna().mean() < 0.9
+
+
+def test_few_replicates_leave_the_finish_open(pod):
+    assert re.search(r"P50 .* too few replicates\nP90 .* or more", repr(finishing(days=20, replicates=4)))
+    assert "Finish of" not in repr(finishing(days=20, replicates=1)) + repr(pod)

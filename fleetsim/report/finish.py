@@ -1,0 +1,56 @@
+"""When the headline job finishes, as percentiles over the replicates."""
+
+import math
+from typing import NamedTuple
+
+from scipy.special import bdtr
+
+from fleetsim.report import words
+from fleetsim.results.record import RunRecord
+from fleetsim.scenario.schema import headline_job
+
+LEVELS = {"p50": 0.5, "p90": 0.9}
+
+
+class Percentile(NamedTuple):
+    label: str
+    value: str
+    interval: str
+
+
+def sorted_days(record: RunRecord) -> list[float]:
+    """Infinite where the run ended first. Empty if the job is endless."""
+    job = headline_job(record.scenario)
+    if job not in record.scenario.jobs or record.scenario.jobs[job].steps is None:
+        return []
+    return sorted(math.inf if days is None else days for days in record.replicates["finish_days"])
+
+
+def percentiles(record: RunRecord) -> list[Percentile]:
+    days = sorted_days(record)
+    if len(days) < 2:
+        return []
+    entry = record.summary["metrics"]["finish_days"]
+    return [
+        Percentile(
+            name.upper(), _or_not_reached(entry[name]), _interval(days, level, record.scenario.run.days)
+        )
+        for name, level in LEVELS.items()
+    ]
+
+
+def _or_not_reached(days: float | None) -> str:
+    return "not reached" if days is None else words.amount(days, "days")
+
+
+def _interval(days: list[float], level: float, run_days: float) -> str:
+    """Between two of the replicates, so it holds for any distribution: the number of them below the
+    true percentile is binomial. Too few replicates, or unfinished ones, leave an end open."""
+    at_most = bdtr(range(len(days)), len(days), level)
+    ends = [-math.inf, *days, math.inf]
+    low, high = min(ends[sum(at_most <= 0.025)], run_days), ends[sum(at_most < 0.975) + 1]
+    if math.isfinite(low) and math.isfinite(high):
+        return f"{words.amount(low, 'days').removesuffix(' days')} to {words.amount(high, 'days')}"
+    if math.isfinite(low):
+        return f"{words.amount(low, 'days')} or more"
+    return f"{words.amount(high, 'days')} or less" if math.isfinite(high) else "too few replicates"
