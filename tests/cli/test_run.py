@@ -84,6 +84,7 @@ def test_a_printed_scenario_is_one_to_start_from(fleetsim):
         "fan_storm",
         "gpu_cluster",
         "pcie_offsets",
+        "pod_slices",
         "repair_shop",
         "tpu_pod",
     }
