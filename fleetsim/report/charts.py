@@ -85,9 +85,12 @@ def finished_by(record: RunRecord) -> go.Figure | None:
     if not days or len(all_days) < 2:
         return None
     figure = new_figure(260, x="days", y="replicates finished")
+    steps = [(days[0], 0), *((day, done) for done, day in enumerate(days, start=1))]
+    if len(days) < len(all_days):
+        steps.append((record.scenario.run.days, len(days)))
     figure.add_scatter(
-        x=[days[0], *days],
-        y=[done / len(all_days) for done in range(len(days) + 1)],
+        x=[day for day, _ in steps],
+        y=[done / len(all_days) for _, done in steps],
         name="",
         mode="lines",
         line={"color": colors.MAIN, "shape": "hv"},

@@ -10,6 +10,7 @@ from fleetsim.results.record import RunRecord
 from fleetsim.scenario.schema import headline_job
 
 LEVELS = {"p50": 0.5, "p90": 0.9}
+_TAIL = 0.025
 
 
 class Percentile(NamedTuple):
@@ -39,6 +40,22 @@ def percentiles(record: RunRecord) -> list[Percentile]:
     ]
 
 
+def notes(record: RunRecord) -> list[str]:
+    """Why a percentile or an end of its interval may be missing, and what would supply it."""
+    days, found = sorted_days(record), []
+    if late := days.count(math.inf):
+        found.append(
+            f"Unfinished after {words.counted(record.scenario.run.days, 'day')}: {late:,} of "
+            f"{words.counted(len(days), 'replicate')}, counted as the latest. Raise run.days."
+        )
+    # The latest of n replicates is below the true percentile with chance level ** n.
+    needed = {name: math.ceil(math.log(_TAIL, level)) for name, level in LEVELS.items()}
+    short = [f"{name.upper()} takes {count}" for name, count in needed.items() if 0 < len(days) < count]
+    if short:
+        found.append(f"Too few replicates for an upper bound: {' and '.join(short)}. Raise run.replicates.")
+    return found
+
+
 def _or_not_reached(days: float | None) -> str:
     return "not reached" if days is None else words.amount(days, "days")
 
@@ -48,7 +65,7 @@ def _interval(days: list[float], level: float, run_days: float) -> str:
     true percentile is binomial. Too few replicates, or unfinished ones, leave an end open."""
     at_most = bdtr(range(len(days)), len(days), level)
     ends = [-math.inf, *days, math.inf]
-    low, high = min(ends[sum(at_most <= 0.025)], run_days), ends[sum(at_most < 0.975) + 1]
+    low, high = min(ends[sum(at_most <= _TAIL)], run_days), ends[sum(at_most < 1 - _TAIL) + 1]
     if math.isfinite(low) and math.isfinite(high):
         return f"{words.amount(low, 'days').removesuffix(' days')} to {words.amount(high, 'days')}"
     if math.isfinite(low):

@@ -72,6 +72,7 @@ def run_page(record: RunRecord) -> str:
         ],
         sizes={name: _size(record.scenario, name) for name in summary["jobs"]},
         finishes=finish.percentiles(record),
+        finish_notes=finish.notes(record),
         chain=chain_of(record),
     )
 

@@ -129,7 +129,8 @@ def _finish(record: RunRecord) -> list[RenderableType]:
     )
     for label, value, interval in percentiles:
         table.add_row(label, Text(value, "bold"), Text(interval, "dim"))
-    return [table, Text()] if percentiles else []
+    notes = (Text(note, "yellow") for note in finish.notes(record))
+    return [table, *notes, Text()] if percentiles else []
 
 
 def _budgets(record: RunRecord) -> Table:

@@ -209,10 +209,31 @@ def test_the_finish_has_percentiles_with_intervals(tmp_path):
 def test_unfinished_replicates_count_as_late(tmp_path):
     result = finishing(days=2, replicates=100)
     assert re.search(r"P50 +1\.\d+ days.*\nP90 +not reached +2 days or more", repr(result))
-    shares = Page(result.save(tmp_path)).charts["finish"]["data"][0]["y"]
-    assert shares[-1] == result.replicates.finish_days.notna().mean() < 0.9
+    page, late = Page(result.save(tmp_path)), result.replicates.finish_days.isna().sum()
+    [curve] = page.charts["finish"]["data"]
+    assert (curve["x"][-1], curve["y"][-1]) == (2, (100 - late) / 100)
+    for text in (repr(result), page.text):
+        assert f"Unfinished after 2 days: {late} of 100 replicates" in text
+    assert repr(fleetsim.load_result(tmp_path)) == repr(result)
+
+
+def test_a_job_that_never_finishes_has_no_percentile(tmp_path):
+    result = finishing(days=0.5, replicates=40)
+    assert len(re.findall(r"P[59]0 +not reached +0\.5000 days or more", repr(result))) == 2
+    assert "No replicate finished." in Page(result.save(tmp_path)).text
 
 
 def test_few_replicates_leave_the_finish_open(pod):
     assert re.search(r"P50 .* too few replicates\nP90 .* or more", repr(finishing(days=20, replicates=4)))
     assert "Finish of" not in repr(finishing(days=20, replicates=1)) + repr(pod)
+
+
+@pytest.mark.parametrize(("label", "needed"), [("P50", 6), ("P90", 36)])
+def test_the_count_that_is_asked_for_is_the_first_to_close_the_interval(tmp_path, label, needed):
+    few, enough = (finishing(days=20, replicates=count) for count in (needed - 1, needed))
+    note, closed = f"{label} takes {needed}", rf"\n{label} .* to .* days"
+    assert note in repr(few)
+    assert note in Page(few.save(tmp_path)).text
+    assert not re.search(closed, repr(few))
+    assert note not in repr(enough)
+    assert re.search(closed, repr(enough))
