@@ -1,6 +1,6 @@
 """A column of text, packed so that a million rows take little more memory than their characters."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, islice
 
 BLOCK_ROWS = 256
@@ -22,6 +22,17 @@ class Cells:
 
     def blocks(self) -> Iterator[list[str]]:
         return (block.split(_BETWEEN) for block in self._blocks)
+
+    def blanked(self, words: Collection[str]) -> "Cells":
+        """With an empty cell for each that is one of these lower-case `words`, in any letter case."""
+        result = Cells()
+        for block in self._blocks:
+            lower = block.lower()
+            if any(word in lower for word in words):
+                result.add_block("" if cell.lower() in words else cell for cell in block.split(_BETWEEN))
+            else:
+                result._blocks.append(block)
+        return result
 
     def any_holds(self, part: str) -> bool:
         return any(part in block for block in self._blocks)

@@ -63,8 +63,8 @@ def read_job_csv(
     jobs = JobRows(table, ids, submit_h, run_h, sizes)
     if assumed and ids:
         jobs.note(f"gives no unit for {', '.join(assumed)}: read as seconds. Set queue.time_unit to be sure.")
-    if size_role != "gpus" and "gpus" in titles and ids:
-        jobs.note(f"has no job with GPUs, so each of its {titles[size_role]} counts as one accelerator.")
+    if size_role != "gpus" and ids and ("gpus" in titles or re.search("cpu|core", titles[size_role], re.I)):
+        jobs.note(f"shows no GPUs, so each of its {titles[size_role]} counts as one accelerator.")
     _note_choices(jobs, found, time_unit)
     if repeats := len(ids) - len(set(ids)):
         jobs.note(f"repeats an earlier id on {repeats:,} of its rows: each row is a job of its own.")

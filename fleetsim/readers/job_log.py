@@ -15,6 +15,8 @@ from fleetsim.readers.sacct_fields import are_sacct_fields, as_sacct_header, lac
 from fleetsim.readers.table import SEPARATORS, Header, lines_of, split_line, top_lines
 from fleetsim.scenario.faults import DateOrder, TimeUnit
 
+MAX_LINES = 5_000_000
+
 
 def read_job_log(
     data: bytes,
@@ -30,18 +32,26 @@ def read_job_log(
     content = text.decode(data, source)
     if not content or content.isspace():
         raise InputError(f"{source}: is empty.")
+    if content.count("\n", 0, -1) >= MAX_LINES:
+        raise InputError(
+            f"{source}, line {MAX_LINES + 1}: is past the limit of {MAX_LINES:,} lines. Use a shorter period."
+        )
     header = None if _starts_as_swf(content, columns) else _find_header(content, source, columns)
     if header is None:
         log = read_swf(content, source, time_unit)
     elif are_sacct_fields(header.titles):
         log = read_sacct(header, content, source, date_order)
+        if time_unit not in (None, "seconds"):
+            log = _with_note(log, "is sacct output, which has its own units, so queue.time_unit is not used.")
     else:
         log = read_job_csv(header, content, source, time_unit, date_order)
     if columns and (header is None or header.titles[: len(columns)] != list(columns)):
-        return replace(
-            log, notes=(*log.notes, "queue.file tells its own columns, so queue.columns is not used.")
-        )
+        return _with_note(log, "tells its own columns, so queue.columns is not used.")
     return log
+
+
+def _with_note(log: JobLog, sentence: str) -> JobLog:
+    return replace(log, notes=(*log.notes, f"queue.file {sentence}"))
 
 
 def _starts_as_swf(content: str, columns: Sequence[str]) -> bool:

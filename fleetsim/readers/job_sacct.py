@@ -2,6 +2,7 @@
 
 import math
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
@@ -9,7 +10,6 @@ from functools import lru_cache
 import numpy as np
 
 from fleetsim.errors import InputError
-from fleetsim.readers.cells import Cells
 from fleetsim.readers.durations import read_durations_h
 from fleetsim.readers.job_records import JobLog
 from fleetsim.readers.job_rows import JobRows, Mask, check_run_times, check_sizes, check_submissions
@@ -20,7 +20,7 @@ from fleetsim.readers.table import Header, Row, Table, collect
 from fleetsim.readers.times import Times, read_times
 from fleetsim.scenario.faults import DateOrder
 
-_NO_TIME = ("none", "unknown", "")
+_NO_TIME = ("none", "unknown")
 _SUFFIXES = {"": 1, "K": 2**10, "M": 2**20, "G": 2**30}
 _UNDER_WAY = ("RUNNING", "SUSPENDED")
 _GOES_ON = ("NODE_FAIL", "BOOT_FAIL", "REQUEUED", "PREEMPTED", "RESIZING", "PENDING", "", *_UNDER_WAY)
@@ -49,18 +49,22 @@ def read_sacct(header: Header, text: str, source: str, date_order: DateOrder | N
     by_gpus = bool((gpus[started] > 0).any())
     sizes = np.where(started, gpus if by_gpus else cpus, 0)
 
-    jobs = JobRows(table, list(table.columns[titles["id"]]), times.columns_h[0], run_h, sizes)
+    ids = list(table.columns[titles["id"]])
+    jobs = JobRows(table, ids, times.columns_h[0], run_h, sizes)
     jobs.interruptions[:] = started & _mask(state == "NODE_FAIL" for state in states)
     jobs.count(step_lines, "row", "for job steps", "left out, since steps are not jobs")
     jobs.count(rows.text_lines, "line", "with no job", "taken as free text of the row above")
     under_way = _mask(state in _UNDER_WAY for state in states)
-    clusters = list(table.columns[titles["cluster"]]) if "cluster" in titles else [""] * len(states)
+    clusters = [*map(sys.intern, table.columns[titles["cluster"]])] if "cluster" in titles else [""] * len(ids)
     _join_attempts(jobs, clusters, states, start_h, started, under_way)
     jobs.leave_out(~started, "job", "that never started")
     usable = (sizes > 0) & (run_h >= 0)
     jobs.mention(usable & under_way, "job", "still running", "the run time so far is used")
     components = _mask("+" in job_id for job_id in jobs.ids)
     jobs.mention(usable & components, "component", "of heterogeneous jobs", "each runs as a job of its own")
+    size_title = titles["tres"] if by_gpus or "cpus" not in titles else titles["cpus"]
+    if size_title.lower().startswith("req") and usable.any():
+        jobs.note(f"takes sizes from {size_title}, and a job may have been given more than it asked for.")
     if not by_gpus and usable.any():
         hint = "" if "tres" in titles else " GPUs would show in the field AllocTRES."
         jobs.note(f"shows no GPUs, so each CPU counts as one accelerator.{hint}")
@@ -101,16 +105,18 @@ def _states(table: Table, title: str | None) -> list[str]:
     if title is None:
         return [""] * len(table.lines)
     table.refuse(_mask(not cell[:1].isalpha() for cell in table.columns[title]), title, "is not a state.")
-    return [cell.split()[0].rstrip("+").upper() for cell in table.columns[title]]
+    return list(map(_state, table.columns[title]))
+
+
+@lru_cache(maxsize=1024)
+def _state(cell: str) -> str:
+    return cell.split()[0].rstrip("+").upper()
 
 
 def _times(table: Table, titles: dict[str, str], order: DateOrder | None) -> tuple[Times, Floats, Floats]:
     """With the starts, for which the submissions stand in if need be, and the run times."""
     roles = [role for role in ("submit", "start", "end") if role in titles]
-    blanked = {
-        titles[role]: Cells("" if cell.lower() in _NO_TIME else cell for cell in table.columns[titles[role]])
-        for role in roles
-    }
+    blanked = {titles[role]: table.columns[titles[role]].blanked(_NO_TIME) for role in roles}
     times = read_times(
         replace(table, columns=blanked), list(blanked), "queue", None, order, usual_unit="seconds"
     )
@@ -120,7 +126,11 @@ def _times(table: Table, titles: dict[str, str], order: DateOrder | None) -> tup
         raise table.error(0, titles["submit"], "is a number, but the file's times are not all Unix times.")
     check_submissions(table, titles["submit"], hours["submit"])
     if "elapsed" in titles:
-        run_h, _ = read_durations_h(table, titles["elapsed"], "seconds", ".", minutes_first=True)
+        title = titles["elapsed"]
+        run_h, any_bare = read_durations_h(table, title, "seconds", ".", minutes_first=True)
+        if any_bare and title.lower() == "elapsed":  # A spreadsheet may have made it a share of a day.
+            bare = _mask(bool(cell) and ":" not in cell for cell in table.columns[title])
+            table.refuse(bare, title, "has no unit. sacct writes 02:03:04 here, and seconds in ElapsedRaw.")
     else:
         run_h = hours["end"] - hours["start"]
     check_run_times(table, titles.get("elapsed") or titles["end"], run_h)
@@ -131,17 +141,18 @@ def _sizes(table: Table, titles: dict[str, str]) -> tuple[Floats, Floats]:
     """GPUs and CPUs."""
     gpus, cpus = np.zeros(len(table.lines)), np.zeros(len(table.lines))
     if title := titles.get("tres"):
-        gpus, cpus = np.array([_tres(cell) for cell in table.columns[title]]).reshape(-1, 2).T
+        gpus, cpus = np.fromiter(map(_tres, table.columns[title]), np.dtype((np.float64, 2))).T
         table.refuse(np.isnan(gpus + cpus), title, "is not a list such as cpu=8,gres/gpu=1.")
         check_sizes(table, title, gpus)
         check_sizes(table, title, cpus)
     if title := titles.get("cpus"):
-        cpus = np.array([_count(cell or "0") for cell in table.columns[title]])
-        table.refuse(np.isnan(cpus), title, "is not a count.")
+        cpus = np.fromiter((_count(cell or "0") for cell in table.columns[title]), np.float64)
+        table.refuse(np.isnan(cpus), title, "is not a count such as 2048 or 2K.")
         check_sizes(table, title, cpus)
     return gpus, cpus
 
 
+@lru_cache(maxsize=1024)
 def _count(cell: str) -> float:
     match = SHAPES["cpus"].fullmatch(cell)
     if match is None:
@@ -166,7 +177,8 @@ def _join_attempts(
 ) -> None:
     """Make one job of the rows of one id, and bring `started` and `under_way` up to date for it."""
     by_id: dict[tuple[str, str], list[int]] = {}
-    for row in np.lexsort((np.where(started, start_h, -np.inf), jobs.submit_h)).tolist():
+    order = np.lexsort((np.where(started, start_h, -np.inf), jobs.submit_h))
+    for row in order[_may_share_id(jobs.ids)[order]].tolist():
         by_id.setdefault((clusters[row], jobs.ids[row]), []).append(row)
     repeated, joined, reused = (np.zeros(len(states), dtype=np.bool_) for _ in range(3))
     for rows in (rows for rows in by_id.values() if len(rows) > 1):
@@ -190,6 +202,13 @@ def _join_attempts(
         "the attempts make one job, with their run times added",
     )
     jobs.mention(reused, "job", "with the id of one that had ended", "each is a job of its own")
+
+
+def _may_share_id(ids: list[str]) -> Mask:
+    """By hashes, which take far less memory than a dictionary of all the ids."""
+    hashes = np.fromiter(map(hash, ids), np.int64, len(ids))
+    ordered = np.sort(hashes)
+    return np.isin(hashes, ordered[1:][ordered[1:] == ordered[:-1]])
 
 
 def _repeats(jobs: JobRows, rows: list[int], states: list[str], start_h: Floats) -> list[int]:

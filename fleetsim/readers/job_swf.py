@@ -18,6 +18,7 @@ _SUBMIT, _RUN, _ALLOCATED, _REQUESTED = "2 (submit time)", "4 (run time)", "5 (p
 _PLACES = {"id": 0, _SUBMIT: 1, _RUN: 3, _ALLOCATED: 4, _REQUESTED: 7, "11 (status)": 10}
 _MISSING = -1
 _PARTIAL_STATUSES = (2, 3, 4)
+_CANCELLED = 5
 _NUMBER = re.compile(r"-?\d+([.,]\d*)?")
 
 
@@ -48,6 +49,7 @@ def read_swf(text: str, source: str, time_unit: TimeUnit | None) -> JobLog:
         jobs.note(f"is read in {time_unit}, as queue.time_unit says, though SWF times are seconds.")
     _join_partial_executions(jobs, np.isin(status, _PARTIAL_STATUSES))
     jobs.leave_out(np.isnan(submit_h), "job", "with no submit time")
+    jobs.leave_out((status == _CANCELLED) & ~(run_h > 0) & ~(allocated > 0), "job", "that never started")
     requested_only = unallocated & (sizes > 0) & (run_h >= 0)
     jobs.mention(requested_only, "job", "with no allocated processors", "the requested ones are used")
     return jobs.finish(dated=times.dated, size_noun="processors")

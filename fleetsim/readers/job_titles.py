@@ -45,6 +45,7 @@ _MEANINGS: dict[str, tuple[str, int, Unit | None]] = {
     for word in words
     for link in ("", "in")
 } | {name: (role, rank, None) for role, names in _NAMES.items() for rank, name in enumerate(names)}
+del _MEANINGS["run"]  # Without a unit, it more likely numbers the runs.
 
 
 class Column(NamedTuple):
@@ -58,10 +59,18 @@ def find_columns(titles: Sequence[str]) -> dict[str, list[Column]]:
     """The columns that could play each role, with the most usual title first."""
     found: dict[str, list[Column]] = {}
     for place, title in enumerate(titles):
-        if meaning := _MEANINGS.get(re.sub(r"[^\w%]|_", "", title.casefold())):
+        if meaning := _meaning(title.casefold()):
             role, rank, unit = meaning
             found.setdefault(role, []).append(Column(rank, place, title, unit))
     return {role: sorted(columns) for role, columns in found.items()}
+
+
+def _meaning(title: str) -> tuple[str, int, Unit | None] | None:
+    key = re.sub(r"[^\w%]|_", "", title)
+    meaning = _MEANINGS.get(key)
+    if meaning and meaning[2] == "seconds" and re.search("[a-z]s$", title):  # A plural's s is no unit.
+        return _MEANINGS.get(key[:-1])
+    return meaning
 
 
 def lacking_columns(titles: Sequence[str]) -> list[str]:

@@ -39,7 +39,8 @@ SHAPES = {
     "elapsed": re.compile(r"\d[\d:.-]*"),
     "state": re.compile(r"[A-Z_]+\+?(?: by \S+)?"),
     "tres": re.compile(r"(?:[^=,\s]+=[^=,\s]*(?:,|$))*"),
-    "cpus": re.compile(r"(?P<number>\d+(?:\.\d+)?)(?P<suffix>[KMG]?)"),
+    # Not 2.000, which a spreadsheet may write for 2000.
+    "cpus": re.compile(r"(?!\d+\.\d{3}$)(?P<number>\d+(?:\.\d+)?(?:[eE]\+?\d+)?)(?P<suffix>[KMG]?)"),
 }
 """What each role's cells look like."""
 

@@ -39,6 +39,10 @@ class SacctRows:
     def __iter__(self) -> Iterator[Row]:
         first_line, unfinished, broken = 0, list[str](), False
         for number, line in islice(enumerate(lines_of(self._text), start=1), self._header.line, None):
+            if not unfinished and (plain := self._plain_row(line)):
+                first_line = number
+                yield number, plain
+                continue
             if not line.strip():
                 continue
             cells = self._split(line)
@@ -63,6 +67,12 @@ class SacctRows:
             first_line = number
         if unfinished:
             yield self._as_it_stands(first_line, unfinished, broken)
+
+    def _plain_row(self, line: str) -> list[str] | None:
+        """The quick way, for a line with just the header's fields. Their readers refuse an odd cell."""
+        cells = line.split(self._header.separator)
+        plain = len(cells) == self._width and '"' not in line and self._header.separator not in (",", " ")
+        return cells if plain and SHAPES["id"].fullmatch(cells[self._id_place]) else None
 
     def _split(self, line: str) -> list[str]:
         delimiter = self._header.separator
