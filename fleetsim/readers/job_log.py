@@ -8,10 +8,11 @@ from fleetsim import text
 from fleetsim.errors import InputError
 from fleetsim.readers.job_csv import csv_header_from, read_job_csv
 from fleetsim.readers.job_records import JobLog
-from fleetsim.readers.job_sacct import read_sacct
+from fleetsim.readers.job_sacct import sacct_jobs
 from fleetsim.readers.job_swf import is_swf_row, read_swf
 from fleetsim.readers.job_titles import find_columns, lacking_columns
 from fleetsim.readers.sacct_fields import are_sacct_fields, as_sacct_header, lacking_fields, sacct_header_from
+from fleetsim.readers.sacct_table import read_sacct_table
 from fleetsim.readers.table import SEPARATORS, Header, lines_of, split_line, top_lines
 from fleetsim.scenario.faults import DateOrder, TimeUnit
 
@@ -40,7 +41,9 @@ def read_job_log(
     if header is None:
         log = read_swf(content, source, time_unit)
     elif are_sacct_fields(header.titles):
-        log = read_sacct(header, content, source, date_order)
+        sacct = read_sacct_table(header, content, source)
+        del content  # It takes as much memory as the file.
+        log = sacct_jobs(sacct, date_order)
         if time_unit not in (None, "seconds"):
             log = _with_note(log, "is sacct output, which has its own units, so queue.time_unit is not used.")
     else:

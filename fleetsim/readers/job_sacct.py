@@ -1,22 +1,20 @@
-"""The output of Slurm's `sacct`, with `-P` or `-p`, to jobs."""
+"""A table from Slurm's `sacct` to jobs."""
 
 import math
-import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
-from fleetsim.errors import InputError
 from fleetsim.readers.durations import read_durations_h
 from fleetsim.readers.job_records import JobLog
 from fleetsim.readers.job_rows import JobRows, Mask, check_run_times, check_sizes, check_submissions
 from fleetsim.readers.numbers import Floats
-from fleetsim.readers.sacct_fields import COMMAND, SHAPES, find_fields, lacking_fields
-from fleetsim.readers.sacct_rows import SacctRows
-from fleetsim.readers.table import Header, Row, Table, collect
+from fleetsim.readers.sacct_fields import SHAPES
+from fleetsim.readers.sacct_table import SacctTable
+from fleetsim.readers.table import Table
 from fleetsim.readers.times import Times, read_times
 from fleetsim.scenario.faults import DateOrder
 
@@ -24,18 +22,10 @@ _NO_TIME = ("none", "unknown")
 _SUFFIXES = {"": 1, "K": 2**10, "M": 2**20, "G": 2**30}
 _UNDER_WAY = ("RUNNING", "SUSPENDED")
 _GOES_ON = ("NODE_FAIL", "BOOT_FAIL", "REQUEUED", "PREEMPTED", "RESIZING", "PENDING", "", *_UNDER_WAY)
-_RULE = re.compile(r"^ *-{3,}(?: +-{3,})+ *$", re.M)
 
 
-def read_sacct(header: Header, text: str, source: str, date_order: DateOrder | None) -> JobLog:
-    _check_header(header, text, source)
-    places = find_fields(header.titles)
-    if "elapsed" in places:
-        places.pop("end", None)
-    titles = {role: header.titles[place] for role, place in places.items()}
-    rows, step_lines = SacctRows(header, text, source, places), list[int]()
-    job_rows = _without_steps(rows, places["id"], source, step_lines)
-    table = collect(job_rows, source, header.separator, {titles[role]: places[role] for role in places})
+def sacct_jobs(sacct: SacctTable, date_order: DateOrder | None) -> JobLog:
+    table, titles = sacct.table, sacct.titles
     states = _states(table, titles.get("state"))
     times, start_h, run_h = _times(table, titles, date_order)
     gpus, cpus = _sizes(table, titles)
@@ -52,10 +42,12 @@ def read_sacct(header: Header, text: str, source: str, date_order: DateOrder | N
     ids = list(table.columns[titles["id"]])
     jobs = JobRows(table, ids, times.columns_h[0], run_h, sizes)
     jobs.interruptions[:] = started & _mask(state == "NODE_FAIL" for state in states)
-    jobs.count(step_lines, "row", "for job steps", "left out, since steps are not jobs")
-    jobs.count(rows.text_lines, "line", "with no job", "taken as free text of the row above")
+    jobs.count(sacct.step_lines, "row", "for job steps", "left out, since steps are not jobs")
+    jobs.count(sacct.text_lines, "line", "with no job", "taken as free text of the row above")
     under_way = _mask(state in _UNDER_WAY for state in states)
-    clusters = [*map(sys.intern, table.columns[titles["cluster"]])] if "cluster" in titles else [""] * len(ids)
+    clusters = (
+        [*map(sys.intern, table.columns[titles["cluster"]])] if "cluster" in titles else [""] * len(ids)
+    )
     _join_attempts(jobs, clusters, states, start_h, started, under_way)
     jobs.leave_out(~started, "job", "that never started")
     usable = (sizes > 0) & (run_h >= 0)
@@ -69,32 +61,6 @@ def read_sacct(header: Header, text: str, source: str, date_order: DateOrder | N
         hint = "" if "tres" in titles else " GPUs would show in the field AllocTRES."
         jobs.note(f"shows no GPUs, so each CPU counts as one accelerator.{hint}")
     return jobs.finish(dated=times.dated, size_noun="GPUs" if by_gpus else "CPUs")
-
-
-def _check_header(header: Header, text: str, source: str) -> None:
-    where = f"{source}, line {header.line}"
-    lacking = ", ".join(lacking_fields(header.titles))
-    if header.separator == " " and (_RULE.search(text[:20_000]) or "" in header.titles[:-1]):
-        also = f", and it lacks {lacking}" if lacking else ""
-        raise InputError(
-            f"{where}: is sacct's fixed-width output, which cuts long values short{also}. "
-            f"Write it with `{COMMAND}`."
-        )
-    if lacking:
-        raise InputError(f"{where}: this sacct output lacks {lacking}. Write it with `{COMMAND}`.")
-
-
-def _without_steps(rows: Iterable[Row], id_place: int, source: str, step_lines: list[int]) -> Iterator[Row]:
-    for line, cells in rows:
-        match = SHAPES["id"].fullmatch(cells[id_place])
-        if match is None:
-            raise InputError(
-                f"{source}, line {line}: '{cells[id_place][:60]}' is not a Slurm job id such as 123 or 123_4."
-            )
-        if match["step"]:
-            step_lines.append(line)
-        else:
-            yield line, cells
 
 
 def _mask(flags: Iterable[bool]) -> Mask:
@@ -190,9 +156,11 @@ def _join_attempts(
             else:
                 lives.append([row])
         for attempts in lives:
-            first = jobs.join(attempts)
-            joined[[row for row in attempts if row != first]] = True
-            started[first], under_way[first] = started[attempts].any(), under_way[attempts[-1]]
+            first = attempts[0]
+            if len(attempts) > 1:
+                first = jobs.join(attempts)
+                joined[[row for row in attempts if row != first]] = True
+                started[first], under_way[first] = started[attempts].any(), under_way[attempts[-1]]
             reused[first] = attempts is not lives[0]
     jobs.leave_out(repeated, "row", "that another row repeats or updates")
     jobs.leave_out(
@@ -215,7 +183,8 @@ def _repeats(jobs: JobRows, rows: list[int], states: list[str], start_h: Floats)
     """Dumps that overlap show an attempt twice, perhaps once while it still ran."""
     attempts: dict[tuple[float, float], list[int]] = {}
     for row in rows:
-        attempts.setdefault((jobs.submit_h[row], np.nan_to_num(start_h[row], nan=-1)), []).append(row)
+        at_h = -1 if math.isnan(start_h[row]) else start_h[row]
+        attempts.setdefault((jobs.submit_h[row], at_h), []).append(row)
     repeats: list[int] = []
     for views in attempts.values():
         ended = {
