@@ -36,11 +36,11 @@ def time_budget(record: RunRecord) -> go.Figure | None:
 
 
 def daily(record: RunRecord, name: str) -> go.Figure | None:
-    days, means = record.daily["day"], record.daily[name]
+    days, means = record.daily["day"], record.daily.get(name, [])
     if not any(means):
         return None
     label, unit, _ = words.METRICS[name]
-    figure = new_figure(300, x="day", y=label.lower() if unit == "%" else f"{unit} a day")
+    figure = new_figure(300, x="day", y=f"{unit} a day" if unit == "MWh" else label)
     add_curve(figure, days, means, record.daily[f"{name}_low"], record.daily[f"{name}_high"])
     return figure.update_layout(yaxis_tickformat=".1%" if unit == "%" else None, showlegend=False)
 
@@ -58,14 +58,16 @@ def hosts_by_state(record: RunRecord) -> go.Figure | None:
     return figure.update_layout(barmode="stack", bargap=0, showlegend=True) if figure.data else None
 
 
-def step_tail(record: RunRecord) -> go.Figure | None:
-    tail = {float(q): entry for q, entry in record.details.get("step_tail_s", {}).items() if entry["mean"]}
+def percentiles(record: RunRecord, table: str, of: str, what: str, unit: str) -> go.Figure | None:
+    tail = {float(q): entry for q, entry in record.details.get(table, {}).items() if entry["mean"]}
     if not tail:
         return None
-    figure = new_figure(300, x="percentile of steps", y="step time, s")
+    figure = new_figure(300, x=f"percentile of {of}", y=f"{what}, {unit}")
     columns = ([entry[field] for entry in tail.values()] for field in ("mean", "low", "high"))
     add_curve(figure, [1 / (1 - level) for level in tail], *columns)
-    figure.data[-1].update(text=[f"P{100 * level:g}" for level in tail], hovertemplate="%{text}: %{y:.4g} s")
+    figure.data[-1].update(
+        text=[f"P{100 * level:g}" for level in tail], hovertemplate="%{text}: %{y:.4g} " + unit
+    )
     ticks = {"tickvals": [2, 10, 100, 1000, 10000], "ticktext": ["P50", "P90", "P99", "P99.9", "P99.99"]}
     return figure.update_layout(xaxis={"type": "log", **ticks}, showlegend=False)
 

@@ -3,6 +3,7 @@
 MAIN = "#2b6ca3"
 SECOND = "#b8bfc7"
 BAND = "rgba(43, 108, 163, 0.18)"
+JOBS = ("#7fa9cf", "#6fb89b", "#a995cf", "#3f6f9c", "#a9cf8f", "#4f8f8f")
 
 STATES = {
     "serving.healthy": "#2e8b6b",

@@ -7,20 +7,31 @@ import plotly.graph_objects as go
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
-from fleetsim.report import charts, finish, repair_charts, sweep_view, words
+from fleetsim.report import charts, finish, pod_map, repair_charts, sweep_view, words, workload_charts
 from fleetsim.report.chain import chain_of
 from fleetsim.results.record import RunRecord
 from fleetsim.results.sweep_folder import Row
 from fleetsim.scenario.geometry import footprint_of
-from fleetsim.scenario.schema import Scenario, headline_job
+from fleetsim.scenario.schema import Scenario, headline_job, headline_service
 from fleetsim.scenario.workloads import job_entry
 from fleetsim.version import __version__
 
-_TILES = ("goodput", "availability", "recovery_h", "step_p99_s", "offset_gain", "energy_mwh")
+_TILES = (
+    "goodput",
+    "slo_attainment",
+    "request_p99_ms",
+    "wait_mean_h",
+    "availability",
+    "recovery_h",
+    "step_p99_s",
+    "offset_gain",
+    "energy_mwh",
+)
 _OF_JOBS = (
     "goodput",
     "interruptions",
     "evictions",
+    "preemptions",
     "finish_days",
     "step_p50_s",
     "step_p99_s",
@@ -54,7 +65,14 @@ def run_page(record: RunRecord) -> str:
         "waits": repair_charts.waits(record),
         "technicians": repair_charts.technicians(record),
         "stock": repair_charts.stock(record),
-        "tail": charts.step_tail(record),
+        "tail": charts.percentiles(record, "step_tail_s", "steps", "step time", "s"),
+        "request_tail": charts.percentiles(record, "request_tail_ms", "requests", "latency", "ms"),
+        "daily_slo": charts.daily(record, "slo_attainment"),
+        "jobs_waiting": charts.daily(record, "jobs_waiting"),
+        "wait_by_size": workload_charts.wait_by_size(record),
+        "goodput_by_size": workload_charts.goodput_by_size(record),
+        "cascade_sizes": workload_charts.cascade_sizes(record),
+        "branching": workload_charts.branching(record),
         "energy": charts.energy(record),
         "daily_energy": charts.daily(record, "energy_mwh"),
     }
@@ -66,9 +84,14 @@ def run_page(record: RunRecord) -> str:
         record=record,
         summary=summary,
         headline=headline_job(record.scenario),
+        service=headline_service(record.scenario),
+        pod=pod_map.map_of(record),
+        pod_width=pod_map.WIDTH,
         tiles=[t for t in _TILES if summary["metrics"].get(t, {}).get("mean") or t == "availability"],
         job_metrics=[
-            m for m in _OF_JOBS if any(job[m]["mean"] is not None for job in summary["jobs"].values())
+            m
+            for m in _OF_JOBS
+            if any(job.get(m, {}).get("mean") is not None for job in summary["jobs"].values())
         ],
         sizes={name: _size(record.scenario, name) for name in summary["jobs"]},
         finishes=finish.percentiles(record),

@@ -7,6 +7,14 @@ from fleetsim.report import words
 from fleetsim.results.sweep_folder import Row
 
 _SIZES_JOBS = re.compile(r"jobs\..+\.(hosts|accelerators|shape|count)|network\.wiring")
+_OF_WORKLOADS = (
+    "request_p99_ms",
+    "slo_attainment",
+    "timeout_share",
+    "branching_ratio",
+    "second_hand_loss_share",
+    "wait_mean_h",
+)
 
 
 def by_field(rows: Sequence[Row]) -> tuple[list[Row], list[list[str]]]:
@@ -33,6 +41,6 @@ def by_field(rows: Sequence[Row]) -> tuple[list[Row], list[list[str]]]:
 
 
 def lead_metrics(rows: Sequence[Row]) -> list[str]:
-    """Goodput is a share of what jobs ask for, so it cannot rank points that ask for different amounts."""
+    # Goodput is a share of what jobs ask for, so it cannot rank points that ask for different amounts.
     sized = any(map(_SIZES_JOBS.fullmatch, words.varied_keys(rows)))
-    return ["fleet_goodput"] if sized else []
+    return (["fleet_goodput"] if sized else []) + words.sweep_metrics(rows, _OF_WORKLOADS)

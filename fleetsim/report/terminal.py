@@ -11,11 +11,14 @@ from rich.text import Text
 from fleetsim.report import finish, sweep_view, words
 from fleetsim.results.record import RunRecord
 from fleetsim.results.sweep_folder import Row
-from fleetsim.scenario.schema import headline_job
+from fleetsim.scenario.schema import headline_job, headline_service
 
 _OF_REPAIR = ("false_alarms", "good_parts_swapped", "wrong_hosts_blamed", "hosts_retired")
 _OF_OFFSETS = ("offset_gain", "offset_loss_share")
-_UNLESS_ZERO = (*_OF_REPAIR, *_OF_OFFSETS, "energy_mwh")
+_OF_SCHEDULING = ("resizes", "quarantines", "preemptions", "branching_ratio", "second_hand_loss_share")
+_OF_REQUESTS = ("request_p50_ms", "request_p99_ms", "slo_attainment", "timeout_share")
+_OF_QUEUE = ("utilization", "jobs_submitted", "jobs_completed", "wait_mean_h", "wait_p99_h")
+_UNLESS_ZERO = (*_OF_REPAIR, *_OF_OFFSETS, *_OF_SCHEDULING, "energy_mwh")
 _ON_SCREEN = (
     "goodput",
     "worst_week_goodput",
@@ -25,6 +28,9 @@ _ON_SCREEN = (
     "recovery_h",
     *_OF_REPAIR,
     "interruptions",
+    *_OF_QUEUE,
+    *_OF_SCHEDULING,
+    *_OF_REQUESTS,
     "useful_steps",
     "finish_days",
     "step_p50_s",
@@ -58,7 +64,7 @@ def sweep_screen(rows: Sequence[Row]) -> RenderableType:
     keys = words.varied_keys(rows)
     others = [*words.repair_metrics(rows), "offset_gain", "step_p99_s", "energy_mwh"]
     lead = sweep_view.lead_metrics(rows)
-    metrics = words.sweep_metrics(rows, [*lead, "goodput", second, *others])[: 4 if len(keys) < 4 else 3]
+    metrics = words.sweep_metrics(rows, [*lead[:3], "goodput", second, *others])[: 4 if len(keys) < 4 else 3]
     table = new_table(
         Column("#", justify="right", no_wrap=True, min_width=len(str(len(rows)))),
         *(Column(plain_text(_folded(key)), overflow="fold") for key in keys),
@@ -111,6 +117,10 @@ def _metrics(record: RunRecord) -> Table:
             and not record.summary["host_states"]["serving.partial"]["mean"]
         ):
             continue
+        if name in _OF_QUEUE and not record.scenario.queue.has_jobs:
+            continue
+        if name.startswith("request_"):
+            label = f"{label} ({headline_service(record.scenario)})"
         if name.startswith(("step_", "finish_", "useful_")):
             label = f"{label} ({headline_job(record.scenario)})"
         mean = Text(words.amount(entry["mean"], unit), "bold")
@@ -160,7 +170,8 @@ def _folded(key: str) -> str:
 
 def _sweep_header(name: str) -> str:
     label, unit, _ = words.METRICS[name]
-    return f"{label.removeprefix('Host ').replace(' time,', '').capitalize().replace('p99', 'P99')}\n{unit}"
+    short = re.sub(r"^Host | (time|latency),", "", label)
+    return f"{short[0].upper()}{short[1:]}\n{unit}"
 
 
 def _with_margin(row: Row, name: str) -> str:

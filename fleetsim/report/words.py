@@ -34,11 +34,32 @@ METRICS = {
         "Accelerator availability", "%", "Share of accelerator-time that works"
     ),
     "hosts_down_p99": Metric("Hosts down, P99", "", "More are out of service only 1% of the time"),
-    "utilization": Metric("Utilization", "%", "Share of accelerator-time that jobs hold"),
+    "utilization": Metric("Utilization", "%", "Share of accelerator-time that jobs and services hold"),
     "faults": Metric("Faults", "", "In the measured days"),
     "interruptions": Metric("Interruptions", "", "Times that a crash stopped a job"),
     "evictions": Metric("Evictions", "", "Times that a job stopped to give up hosts"),
-    "jobs_completed": Metric("Jobs completed", "", "Copies that ran all their steps"),
+    "jobs_completed": Metric("Jobs completed", "", "Jobs and copies that did all their work"),
+    "jobs_submitted": Metric("Jobs submitted", "", "To the queue, in the measured days"),
+    "jobs_waiting": Metric("Jobs waiting", "", "In the queue, on average"),
+    "wait_mean_h": Metric("Wait, mean", "h", "From a job's submission to its first start"),
+    "wait_p50_h": Metric("Wait, P50", "h", "Half of the jobs wait longer"),
+    "wait_p99_h": Metric("Wait, P99", "h", "One job in 100 waits longer"),
+    "resizes": Metric("Resizes", "", "Times that an elastic job started small or grew"),
+    "quarantines": Metric("Quarantines", "", "Times that a job was held for crashing too often"),
+    "preemptions": Metric("Preemptions", "", "Times that a job was displaced by another"),
+    "cascades": Metric("Cascades", "", "Stops by a fault or a repair that displaced other jobs"),
+    "cascade_size_mean": Metric("Cascade size, mean", "", "Jobs displaced, over all generations"),
+    "cascade_size_max": Metric("Cascade size, largest", "", "The most jobs that one stop displaced"),
+    "branching_ratio": Metric("Branching ratio", "", "Jobs that each stopped job displaced itself"),
+    "second_hand_loss_share": Metric(
+        "Second-hand loss", "%", "Of the time lost to stops, displaced jobs' share"
+    ),
+    "request_p50_ms": Metric(
+        "Request latency, P50", "ms", "Half of the headline service's requests take longer"
+    ),
+    "request_p99_ms": Metric("Request latency, P99", "ms", "One request in 100 takes longer"),
+    "slo_attainment": Metric("SLO attainment", "%", "Share of requests answered within the SLO"),
+    "timeout_share": Metric("Timeouts", "%", "Share of requests that timed out"),
     "repair_p50_h": Metric("Repair time, P50", "h", "From leaving service to coming back"),
     "repair_p99_h": Metric("Repair time, P99", "h", "The slowest 1% take longer"),
     "recovery_h": Metric(
@@ -66,8 +87,16 @@ METRICS = {
     "energy_mwh": Metric("Energy", "MWh", "The whole fleet at the meter"),
 }
 
+_OF_ROWS = {
+    **METRICS,
+    "useful_hours": Metric("Useful accelerator-hours", "", "Of the work that was kept"),
+    "requests": Metric("Requests", "", "In the measured days"),
+    "replica_availability": Metric("Replicas ready", "%", "Share of their time in which they could serve"),
+    "slot_utilization": Metric("Slots busy", "%", "Share of that time spent on requests"),
+}
+
 HEADINGS = {
-    "useful": "steps that were kept",
+    "useful": "steps kept, requests served",
     "slow_network": "transfers slowed by lost links",
     "stragglers": "waiting for slow hosts",
     "stale_offsets": "start offsets that no longer fit",
@@ -78,8 +107,9 @@ HEADINGS = {
     "detection": "hung on an unnoticed crash",
     "restart": "restarting",
     "waiting": "jobs waiting for hosts",
+    "headroom": "replicas ready, with no request",
     "idle": "free, and held by no job",
-    "stranded": "free, in a cube with a host down",
+    "stranded": "unusable for a neighbor's sake",
     "unavailable": "down, dead or in repair",
 }
 
@@ -162,7 +192,14 @@ def setting(value: Any) -> str:
 
 def sweep_metrics(rows: Sequence[Row], names: Sequence[str]) -> list[str]:
     """Those of `names` that say something at some point."""
-    return [name for name in names if any(row["metrics"] and row["metrics"][name]["mean"] for row in rows)]
+    done = [row["metrics"] for row in rows if row["metrics"]]
+    return [name for name in names if any(metrics.get(name, {}).get("mean") for metrics in done)]
+
+
+def columns_of(rows: Mapping[str, Mapping[str, Entry]]) -> dict[str, Metric]:
+    """Those that say something in some row."""
+    names = next(iter(rows.values()))
+    return {name: _OF_ROWS[name] for name in names if any(row[name]["mean"] for row in rows.values())}
 
 
 def repair_metrics(rows: Sequence[Row]) -> list[str]:

@@ -146,7 +146,9 @@ def _job_metrics(scenario: Scenario, name: str, account: JobAccount) -> dict[str
         "goodput": shares([time.budget()])["useful"],
         "interruptions": account.counts["interrupted"],
         "evictions": account.counts["evicted"],
-        "preemptions": account.counts["preempted"],
+        "preemptions": math.nan
+        if scenario.scheduler.preempt_after_h is None
+        else account.counts["preempted"],
         "jobs_completed": account.counts["finished"],
         "useful_steps": steps_kept,
         "finish_days": account.last_finish_h / 24 if account.is_done else unfinished,
