@@ -51,7 +51,10 @@ def _rounded(value: float, step: float) -> float:
 def _solve(service: ServiceTime, slots: float, spare: float, timeout: float) -> SteadyWait:
     # A queue that forgets slowly sees the slots as one fast slot. One that forgets within a service time sees
     # each slot's residual apart. In between, the number seen apart follows the rate of forgetting.
-    forgetting = min(1.0, spare**2 + (math.pi / timeout) ** 2)
+    # Service that varies less than an exponential has no long request to wait out, and the fast slot gives
+    # its tail the right rate of decay.
+    irregular = service.variability(math.inf) > 2
+    forgetting = min(1.0, spare**2 + (math.pi / timeout) ** 2) if irregular else 0.0
     first, gap = service.least_residual(slots), service.least_residual(1 + (slots - 1) * forgetting)
     times, weights = np.zeros(1), np.zeros(1)
     reach = 4 / abs(spare)

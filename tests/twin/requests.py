@@ -1,4 +1,4 @@
-"""An inference service's queue, request by request, and Erlang C."""
+"""An inference service's queue, request by request, and the exact answers for M/M/c and M/D/c."""
 
 import math
 import random
@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from heapq import heapify, heappop, heappush
 
+import numpy as np
 from scipy.optimize import brentq
 from scipy.stats import poisson
 
@@ -102,3 +103,21 @@ def erlang_c_tail(slots, load, time):
 
 def erlang_c_quantile(slots, load, level):
     return brentq(lambda time: erlang_c_tail(slots, load, time) - (1 - level), 0, 1e7)
+
+
+def fixed_service_quantile(slots, load, level):
+    """The latency of M/D/c in service times, by Franx's formula, for loads up to 0.95."""
+    # A service time later, the queue has lost `slots` requests and gained the arrivals.
+    lengths = np.arange(300)
+    moves = poisson.pmf(lengths[:, None] - lengths + slots, slots * load)
+    balance = moves - np.eye(len(lengths))
+    balance[0] = 1
+    at_most = np.cumsum(np.linalg.solve(balance, lengths == 0))
+
+    def excess(wait):
+        rounds = int(wait) + 1
+        arrivals = np.arange(rounds * slots)
+        chances = poisson.pmf(arrivals, slots * load * (rounds - wait))
+        return chances @ at_most.take(arrivals[::-1], mode="clip") - level
+
+    return 1 + (brentq(excess, 0, 1 + 100 / slots) if excess(0) < 0 else 0)
