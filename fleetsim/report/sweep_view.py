@@ -9,6 +9,7 @@ from fleetsim.results.sweep_folder import Row
 _SIZES_JOBS = re.compile(r"jobs\..+\.(hosts|accelerators|shape|count)|network\.wiring")
 _OF_WORKLOADS = (
     "request_p99_ms",
+    "worst_day_request_p99_ms",
     "slo_attainment",
     "timeout_share",
     "branching_ratio",

@@ -16,7 +16,13 @@ from fleetsim.scenario.schema import headline_job, headline_service
 _OF_REPAIR = ("false_alarms", "good_parts_swapped", "wrong_hosts_blamed", "hosts_retired")
 _OF_OFFSETS = ("offset_gain", "offset_loss_share")
 _OF_SCHEDULING = ("resizes", "quarantines", "preemptions", "branching_ratio", "second_hand_loss_share")
-_OF_REQUESTS = ("request_p50_ms", "request_p99_ms", "slo_attainment", "timeout_share")
+_OF_REQUESTS = (
+    "request_p50_ms",
+    "request_p99_ms",
+    "worst_day_request_p99_ms",
+    "slo_attainment",
+    "timeout_share",
+)
 _OF_QUEUE = ("utilization", "jobs_submitted", "jobs_completed", "wait_mean_h", "wait_p99_h")
 _UNLESS_ZERO = (*_OF_REPAIR, *_OF_OFFSETS, *_OF_SCHEDULING, "energy_mwh")
 _ON_SCREEN = (

@@ -58,6 +58,9 @@ METRICS = {
         "Request latency, P50", "ms", "Half of the headline service's requests take longer"
     ),
     "request_p99_ms": Metric("Request latency, P99", "ms", "One request in 100 takes longer"),
+    "worst_day_request_p99_ms": Metric(
+        "Worst day's P99", "ms", "The same over the requests of the worst day"
+    ),
     "slo_attainment": Metric("SLO attainment", "%", "Share of requests answered within the SLO"),
     "timeout_share": Metric("Timeouts", "%", "Share of requests that timed out"),
     "repair_p50_h": Metric("Repair time, P50", "h", "From leaving service to coming back"),

@@ -11,7 +11,7 @@ from fleetsim.sim.ledger import Day, Ledger
 from fleetsim.sim.workload_books import CascadeBooks, JobAccount
 
 _REQUEST_PERCENTILES = {"request_p50_ms": 0.5, "request_p99_ms": 0.99}
-_OF_HEADLINE_SERVICE = (*_REQUEST_PERCENTILES, "slo_attainment", "timeout_share")
+_OF_HEADLINE_SERVICE = (*_REQUEST_PERCENTILES, "worst_day_request_p99_ms", "slo_attainment", "timeout_share")
 _TAIL_LEVELS = (0.1, 0.25, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 0.998, 0.999)
 
 
@@ -31,7 +31,7 @@ def workload_metrics(scenario: Scenario, ledger: Ledger) -> dict[str, float]:
         "second_hand_loss_share": ratio(books.second_hand_h, books.first_hand_h + books.second_hand_h),
     }
     headline = headline_service(scenario)
-    service = _of_service(scenario, headline, ledger.services[headline]) if headline else {}
+    service = _of_service(scenario, ledger, headline) if headline else {}
     is_elastic = any(
         job.min_size_share < 1 for job in (*scenario.jobs.values(), *scenario.queue.classes.values())
     )
@@ -58,7 +58,7 @@ def workload_tables(scenario: Scenario, ledger: Ledger) -> dict[str, Tables]:
     books = ledger.cascades
     generations = sorted(books.jobs_by_generation) if scenario.scheduler.preempt_after_h is not None else []
     return {
-        "services": {name: _of_service(scenario, name, account) for name, account in ledger.services.items()},
+        "services": {name: _of_service(scenario, ledger, name) for name in ledger.services},
         "job_classes": {name: _of_queued(by_class[name]) for name in scenario.queue.all_classes},
         "job_sizes": {size: _of_queued(accounts) for size, accounts in by_size.items()},
         "cascade_generations": {
@@ -112,13 +112,15 @@ def _of_queued(accounts: Iterable[JobAccount]) -> dict[str, float]:
     }
 
 
-def _of_service(scenario: Scenario, name: str, account: JobAccount) -> dict[str, float]:
+def _of_service(scenario: Scenario, ledger: Ledger, name: str) -> dict[str, float]:
+    account, daily_ms = ledger.services[name], (day.requests[name]["request_p99_ms"] for day in ledger.days)
     latencies, held = account.latencies, account.time.held
     busy_h = sum(held[h] for h in ("useful", "slow_network", "stragglers", "stale_offsets", "corrupted"))
     percentiles_ms = latencies.quantiles_ms(list(_REQUEST_PERCENTILES.values()))
     return {
         "requests": latencies.requests,
         **dict(zip(_REQUEST_PERCENTILES, percentiles_ms, strict=True)),
+        "worst_day_request_p99_ms": max((ms for ms in daily_ms if not math.isnan(ms)), default=math.nan),
         "slo_attainment": ratio(latencies.within_slo, latencies.requests),
         "timeout_share": ratio(latencies.timed_out, latencies.requests),
         "replica_availability": min(

@@ -83,9 +83,11 @@ def test_a_printed_scenario_is_one_to_start_from(fleetsim):
         "degraded_network",
         "fan_storm",
         "gpu_cluster",
+        "inference",
         "pcie_offsets",
         "pod_slices",
         "repair_shop",
+        "shared_cluster",
         "tpu_pod",
     }
     for name in listed:

@@ -244,6 +244,134 @@ SHOP_CHANGES = {
     "parts.NAME.batch": "5",
     "policy.partial.name": ("at_k_dead", "bom.components.CHIP.loses.accelerators=1"),
 }
+# The same over SHARED.
+SHARED = {
+    "run": {"days": 2},
+    "fleet": {"hosts": 16, "accelerators_per_host": 4},
+    "faults": {
+        "dead": {"rate_per_1000_host_days": 200, "fixed_by": {"fix": 1}},
+        "slow": {"rate_per_1000_host_days": 200, "effect": "straggle", "slowdown": 2, "clears_h": 9},
+    },
+    "incidents": {"early": {"at_h": 1, "fault": "slow", "hosts": [0]}},
+    "repair": {"remedies": {"fix": {"time_h": 3}}},
+    "jobs": {"NAME": {"hosts": 4, "checkpoint_min": 200, "restart_min": 9}},
+    "queue": {
+        "classes": {
+            "NAME": {
+                "jobs_per_day": 20,
+                "run_h": 4,
+                "size_exponent": 0.5,
+                "gradient_gbyte": 50,
+                "checkpoint_min": 200,
+                "restart_min": 9,
+            }
+        }
+    },
+}
+SERVICE = (
+    "queue=null jobs=null +services.NAME={replicas:3,hosts_per_replica:2,allreduce_gbyte:9,requests_per_s:9}"
+)
+SERVICE_LINKS = f"{SERVICE} {LINKS.replace('jobs.', 'services.')}"
+DRAINS, JOB_LOG = (
+    "+campaigns.c={at_h:9,remedy:fix}",
+    "queue.file=jobs.csv queue.columns=[submit,duration,gpus]",
+)
+QUARANTINE = "scheduler.quarantine.crashes=1 scheduler.quarantine.within_h=50"
+CALENDAR = {f"by_{unit}": str([2] * n) for unit, n in (("hour", 24), ("weekday", 7))}
+
+
+def of_training(entry):
+    poison = f"{entry}.poison={{fault:dead,after_h:2}}"
+    return {
+        f"{entry}.priority": ("-1" if entry == "jobs.NAME" else "1", "scheduler.preempt_after_h=0"),
+        f"{entry}.stress": "5",
+        f"{entry}.requeue_min": "60",
+        f"{entry}.min_size_share": ("0.25", "fleet.hosts=4"),
+        f"{entry}.regrow_after_h": (
+            "9",
+            f"fleet.hosts={4 if entry == 'jobs.NAME' else 8} {entry}.min_size_share=0.25",
+        ),
+        f"{entry}.poison.fault": ("slow", poison),
+        f"{entry}.poison.after_h": ("3", poison),
+        f"{entry}.poison.share": ("0", poison),
+        f"{entry}.policy.drain.name": ("preempt", DRAINS),
+    }
+
+
+SHARED_CHANGES = {
+    **of_training("jobs.NAME"),
+    **of_training("queue.classes.NAME"),
+    **{
+        f"queue.classes.NAME.{key}": value
+        for key, value in {
+            **CALENDAR,
+            "jobs_per_day": "30",
+            "min_accelerators": "2",
+            "max_accelerators": "8",
+            "size_exponent": "2",
+            "run_h": "1",
+            "max_run_h": "1",
+            "compute_s": "9",
+            "jitter": "0.3",
+            "overlap": "0.5",
+            "gradient_gbyte": "5",
+            "checkpoint_min": "10",
+            "checkpoint_write_s": "60",
+            "restart_min": "60",
+            "policy.degraded.name": "evict",
+        }.items()
+    },
+    "queue.file": ("more_jobs.csv", f"{JOB_LOG} queue.date_order=day_first"),
+    "queue.columns": ("[duration,submit,gpus]", JOB_LOG),
+    "queue.time_unit": ("hours", JOB_LOG),
+    "queue.date_order": ("month_first", f"{JOB_LOG} queue.file=more_jobs.csv queue.date_order=day_first"),
+    "queue.load_factor": "2",
+    "queue.backfill": ("none", "queue.load_factor=2"),
+    "scheduler.preempt_after_h": ("30", "scheduler.preempt_after_h=0 queue.classes.NAME.priority=1"),
+    "scheduler.hot_spares": "4",
+    "scheduler.cold_spares": "4",
+    "scheduler.cold_start_min": ("120", "scheduler.cold_spares=4"),
+    "scheduler.quarantine.crashes": ("2", QUARANTINE),
+    "scheduler.quarantine.within_h": ("0.1", QUARANTINE),
+    "scheduler.quarantine.fix_h": ("1", QUARANTINE),
+    "policy.drain.name": ("job_end", DRAINS),
+    "run.headline_service": ("other", f"{SERVICE} +services.other={{service_ms:9}}"),
+    **{
+        f"services.NAME.{key}": (value, SERVICE)
+        for key, value in {
+            **CALENDAR,
+            "replicas": "4",
+            "hosts_per_replica": "3",
+            "slots_per_replica": "2",
+            "requests_per_s": "5",
+            "service_ms": "50",
+            "slo_ms": "150",
+            "timeout_ms": "150",
+            "allreduce_gbyte": "1",
+            "reload_min": "60",
+            "compute_s": "9",
+            "jitter": "0.3",
+            "overlap": "0.1",
+            "stress": "5",
+            "speed_spread": "0.2",
+            "copy_us": "1e5",
+            "policy.degraded.name": "evict",
+        }.items()
+    },
+    "services.NAME.accelerators_per_replica": ("1", f"{SERVICE} services.NAME.hosts_per_replica=1"),
+    "services.NAME.priority": ("1", f"{SERVICE} +jobs.all={{hosts:16}}"),
+    "services.NAME.workers_per_host": ("4", f"{SERVICE} services.NAME.jitter=0.3"),
+    "services.NAME.copy_over_nics": ("false", f"{SERVICE_LINKS} faults.slow.effect=nic_down"),
+    "services.NAME.workers_per_link": ("1", SERVICE_LINKS),
+    "services.NAME.policy.offsets.name": ("static", SERVICE_LINKS),
+    **{
+        f"services.NAME.{key}": (value, f"{SERVICE_LINKS} policy.offsets=adaptive")
+        for key, value in (("timing_noise", "0.1"), ("retune_delay_min", "60"), ("retune_s", "600"))
+    },
+}
+BASES = (
+    dict.fromkeys(CHANGES, BASE) | dict.fromkeys(SHOP_CHANGES, SHOP) | dict.fromkeys(SHARED_CHANGES, SHARED)
+)
 # They label a result or choose its files and processes.
 NOT_OF_THE_MODEL = {"format", "description", "run.workers", "run.events"}
 
@@ -259,13 +387,10 @@ def keys_of(model: type[BaseModel], prefix=""):
 
 
 def test_no_key_is_left_out():
-    assert (
-        set(keys_of(Scenario))
-        == {re.sub("[A-Z]+", "NAME", key) for key in CHANGES | SHOP_CHANGES} | NOT_OF_THE_MODEL
-    )
+    assert set(keys_of(Scenario)) == {re.sub("[A-Z]+", "NAME", key) for key in BASES} | NOT_OF_THE_MODEL
 
 
-@pytest.mark.parametrize("key", CHANGES | SHOP_CHANGES)
+@pytest.mark.parametrize("key", BASES)
 def test_the_key_changes_a_metric(key, tmp_path, monkeypatch):
     def metrics(context, *last):
         words = [*context.split(), *last]
@@ -275,9 +400,11 @@ def test_the_key_changes_a_metric(key, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "numbers.csv").write_text("host,start,end\na,1,2\n")
     (tmp_path / "dates.csv").write_text("host,start,end\na,01/02/2024,02/02/2024\n")
+    (tmp_path / "jobs.csv").write_text("1,2,4\n")
+    (tmp_path / "more_jobs.csv").write_text("01/01/2024,60,4\n02/01/2024,60,4\n")
     inside = {"name": "host", "gpus_per_node": 4, "alpha": 0, "node_betas_list": [8], "node_invbws_list": [8]}
     remote = {"nics_per_node": 2, "remote_alpha": 0, "remote_beta": 99, "remote_invbw": 99}
     (tmp_path / "host.json").write_text(json.dumps(inside | remote))
-    base, change = (BASE, CHANGES[key]) if key in CHANGES else (SHOP, SHOP_CHANGES[key])
+    base, change = BASES[key], (CHANGES | SHOP_CHANGES | SHARED_CHANGES)[key]
     value, context = change if isinstance(change, tuple) else (change, "")
     assert metrics(context, f"{key}={value}") != metrics(context)

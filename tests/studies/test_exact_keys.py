@@ -29,6 +29,7 @@ OTHER = "+faults.other={rate_per_1000_host_days:99,fixed_by:{NAME:1}}"
 FRU, JOB = "+bom.frus.NAME={part:NAME}", "+jobs.NAME={hosts:2}"
 SLOW, RATELESS = "faults.NAME.effect=straggle", "faults.NAME.rate_per_1000_host_days=0"
 NO_REPAIR = f"faults.NAME.fixed_by.NAME=0 faults.NAME.fixed_by.reboot=0 faults.NAME.clears_h={EXP}"
+TORUS = "network.kind=torus fleet.hosts=4 network.hosts_per_cube=4"
 NO_TECHNICIAN = "repair.remedies.NAME.technician=false"
 WORSENS = (
     f"+faults.other={{fixed_by:{{NAME:1}}}} {SLOW} {NO_REPAIR} "
@@ -39,6 +40,7 @@ WORSENS = (
 REFUSED = {
     "incidents.NAME": ("{at_h:1,fault:NAME,hosts:[0]}", "", None),
     "campaigns.NAME": ("{at_h:1,remedy:reboot}", "", None),
+    "fabric_faults.NAME": ("{unit:cable,remedy:reboot,at_h:[1]}", TORUS, None),
     "replay.file": ("log.csv", "", None),
     "faults.NAME.life_days": ("{dist:weibull,mean:9,shape:2}", "", None),
     "faults.NAME.unit": ("NAME", FRU, RATELESS),
@@ -52,6 +54,9 @@ REFUSED = {
     "diagnosis.skip_below": ("0.5", "", "faults.NAME.fixed_by.reboot=0"),
     "repair.remedies.reboot.fru": ("NAME", FRU, "faults.NAME.fixed_by.reboot=0"),
     "repair.remedies.reboot.in_service": ("true", "", "faults.NAME.fixed_by.reboot=0"),
+    "repair.remedies.reboot.cuts_links": ("true", TORUS, "faults.NAME.fixed_by.reboot=0"),
+    "repair.remedies.reboot.neighbors": ("drained", TORUS, "faults.NAME.fixed_by.reboot=0"),
+    "repair.max_hosts_out": ("2", "", NO_REPAIR),
     "repair.holidays": ("[3]", CREW, "repair.shifts.NAME.works_holidays=true"),
     "repair.travel_h": ("1", "", NO_TECHNICIAN),
     "repair.priorities": ("{other:1}", f"{OTHER} {CREW}", "repair.shifts=null"),
@@ -194,10 +199,20 @@ def test_a_flat_calendar_is_a_factor():
     assert solved("faults.NAME.by_weekday=[2,2,2,2,2,2,2]") == solved("faults.NAME.idle_factor=2")
 
 
-@pytest.mark.parametrize("word", ["faults.NAME.idle_factor=0.5", "faults.NAME.wrong_host=0.1"])
-def test_crashes_that_depend_on_jobs(word):
-    with pytest.raises(fleetsim.InputError, match=r"^jobs: .*jobs=null"):
-        solved(f"{JOB} {word}")
+@pytest.mark.parametrize(
+    ("section", "words"),
+    [
+        ("jobs", f"{JOB} faults.NAME.idle_factor=0.5"),
+        ("jobs", f"{JOB} faults.NAME.wrong_host=0.1"),
+        ("jobs", f"{JOB} jobs.NAME.poison={{fault:NAME,after_h:1}}"),
+        ("queue", "+queue.classes.c={jobs_per_day:1,stress:2}"),
+        ("services", f"+services.s={{}} {SLOW}"),
+    ],
+)
+def test_hosts_that_depend_on_jobs(section, words):
+    with pytest.raises(fleetsim.InputError, match=rf"^{section}: .*{section}=null"):
+        solved(words)
+    assert solved(f"{words} {section}=null")
 
 
 def test_ignored_keys_leave_the_simulated_hosts_alone():
@@ -205,6 +220,8 @@ def test_ignored_keys_leave_the_simulated_hosts_alone():
         f"{FRU} +bom.components.gpu={{fru:NAME,count:2}} {JOB} jobs.NAME.restart_min=30 "
         "fleet.hosts_per_rack=2 fleet.age_days=99 faults.NAME.slowdown=2 faults.NAME.prior=0.5 "
         "faults.NAME.batch_hosts=3 diagnosis.test_above=0.5 diagnosis.drain_above=0.9 power.host_w=1 "
+        "+queue.classes.c={jobs_per_day:5} +services.s={priority:1} scheduler.preempt_after_h=1 "
+        "scheduler.cold_spares=1 policy.drain=job_end "
         "policy.degraded=evict repair.retirement.within_days=1 repair.retirement.replacement_h=9"
     )
     assert solved(words) == solved("")

@@ -37,7 +37,10 @@ def supercritical(tally: Tally) -> Iterator[str]:
             who = (
                 f"displaced in generation {generation}" if generation else "that a fault or a repair stopped"
             )
-            yield f"Cascades are supercritical: each job {who} displaced {displaced / jobs:.2f} others."
+            yield (
+                f"Cascades are supercritical: over all replicates, each job {who} "
+                f"displaced {displaced / jobs:.2f} others."
+            )
         generation += 1
 
 

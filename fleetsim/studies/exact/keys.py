@@ -11,9 +11,11 @@ from fleetsim.scenario.base import Section
 from fleetsim.scenario.diagnosis import Check
 from fleetsim.scenario.draws import mean_of
 from fleetsim.scenario.effects import always_crashes
+from fleetsim.scenario.factors import factor_for
 from fleetsim.scenario.merging import NAMED_SECTIONS, KeyPath
 from fleetsim.scenario.playbooks import symptom_of
 from fleetsim.scenario.schema import Scenario
+from fleetsim.scenario.workloads import Entry, all_entries
 from fleetsim.studies.exact.scope import Scope
 
 
@@ -34,13 +36,25 @@ MODELED = {
     *_under("parts.NAME", "stock lead_time_h"),
 }
 
+_OF_STEPS = "priority compute_s jitter overlap stress policy.degraded"
+_OF_WORKERS = (
+    "speed_spread workers_per_host copy_us workers_per_link hosts_per_replica copy_over_nics timing_noise "
+    "retune_delay_min retune_s policy.offsets"
+)
+_OF_TRAINING = (
+    "gradient_gbyte checkpoint_min checkpoint_write_s restart_min requeue_min min_size_share regrow_after_h "
+    "poison.fault poison.after_h poison.share policy.drain"
+)
+
 # They bear on hosts only through jobs or through a key of `_LIMITS`, if at all.
 IGNORED = {
     "format",
     "description",
-    *_under("run", "replicates seed workers events headline_job"),
+    *_under("run", "replicates seed workers events headline_job headline_service"),
     *_under("fleet", "hosts_per_rack age_days"),
-    *_under("network", "collective latency_us nic_gbit_s link_gbyte_s hosts_per_cube wiring"),
+    *_under(
+        "network", "collective latency_us nic_gbit_s link_gbyte_s hosts_per_cube wiring optical_switches"
+    ),
     *_under("network", "intra_host_gbyte_s intra_host_latency_us"),
     *_under("network.topology", "file kind chunk_bytes scale"),
     *_under("bom.nodes.NAME", "count loses.accelerators loses.nics"),
@@ -50,11 +64,18 @@ IGNORED = {
     *_under("replay", "time_unit date_order"),
     *_under("diagnosis", "test_above drain_above"),
     *_under("repair", "shifts.NAME.works_holidays retirement.within_days retirement.replacement_h"),
-    *_under("jobs.NAME", "hosts accelerators shape count steps compute_s jitter gradient_gbyte overlap"),
-    *_under("jobs.NAME", "checkpoint_min checkpoint_write_s restart_min policy.degraded policy.offsets"),
-    *_under("jobs.NAME", "speed_spread workers_per_host copy_us workers_per_link hosts_per_replica"),
-    *_under("jobs.NAME", "copy_over_nics timing_noise retune_delay_min retune_s"),
-    *_under("policy", "degraded offsets"),
+    *_under("jobs.NAME", f"hosts accelerators shape count steps {_OF_STEPS} {_OF_WORKERS} {_OF_TRAINING}"),
+    *_under("queue", "file columns time_unit date_order load_factor backfill"),
+    *_under("queue.classes.NAME", "jobs_per_day by_hour by_weekday min_accelerators max_accelerators"),
+    *_under("queue.classes.NAME", f"size_exponent run_h max_run_h {_OF_STEPS} {_OF_TRAINING}"),
+    *_under("scheduler", "preempt_after_h hot_spares cold_spares cold_start_min"),
+    *_under("scheduler.quarantine", "crashes within_h fix_h"),
+    *_under(
+        "services.NAME", "replicas accelerators_per_replica slots_per_replica allreduce_gbyte reload_min"
+    ),
+    *_under("services.NAME", "requests_per_s by_hour by_weekday service_ms slo_ms timeout_ms"),
+    *_under("services.NAME", f"{_OF_STEPS} {_OF_WORKERS}"),
+    *_under("policy", "degraded offsets drain repair"),
     *_under("power", "busy_w waiting_w idle_w host_w network_w pue"),
 }
 
@@ -97,6 +118,7 @@ _CALENDAR = _Limit("rates that follow the calendar", lambda s, f, c: _has_a_rate
 _LIMITS = {
     "incidents.NAME": _Limit("what happens at a set time"),
     "campaigns.NAME": _Limit("what happens at a set time"),
+    "fabric_faults.NAME": _Limit("cables and switches"),
     "replay.file": _Limit("a replayed log"),
     "faults.NAME.life_days": _Limit(
         "lifetimes that are not exponential", lambda s, f, life: not first_phases(life)
@@ -115,6 +137,11 @@ _LIMITS = {
     "diagnosis.skip_below": _Limit("operators' beliefs", _has_a_ladder),
     "repair.remedies.NAME.fru": _Limit("which FRU is swapped", lambda s, name, _: name in s.remedies),
     "repair.remedies.NAME.in_service": _Limit("repairs in service", lambda s, name, _: name in s.remedies),
+    **dict.fromkeys(
+        _under("repair.remedies.NAME", "cuts_links neighbors"),
+        _Limit("a host's neighbors", lambda s, name, _: name in s.remedies),
+    ),
+    "repair.max_hosts_out": _Limit("a cap on hosts out at once", lambda s, *_: s.steps),
     "repair.holidays": _Limit("a crew that follows the calendar", _empties_a_shift),
     "repair.travel_h": _Limit("where technicians are", lambda s, _, h: s.needs_technicians and mean_of(h)),
     "repair.priorities": _Limit("a queue that is not first come, first served", _ranks_a_queue),
@@ -151,18 +178,28 @@ def _as_typed(value: object) -> str:
 
 
 def _check_jobs(scope: Scope) -> None:
-    for fault in scope.faults if scope.scenario.jobs else ():
-        mode = scope.scenario.faults[fault]
-        reasons = {
-            "is no crash": not always_crashes(scope.scenario, fault),
-            "has an idle_factor": mode.idle_factor != 1 and mode.rate_per_host_h,
-            "has wrong_host": mode.wrong_host,
-        }
-        if reason := next((reason for reason, holds in reasons.items() if holds), None):
+    for entry in all_entries(scope.scenario):
+        section = entry.section.partition(".")[0]
+        if reason := next(_bearings(scope, entry), None):
             raise InputError(
-                f"jobs: exact does not model jobs, and they bear on the hosts since faults.{fault} {reason}. "
-                f"Set jobs=null to solve an idle fleet, or simulate the scenario."
+                f"{section}: exact does not model jobs, and they bear on the hosts since {reason}. "
+                f"Set {section}=null to solve an idle fleet, or simulate the scenario."
             )
+
+
+def _bearings(scope: Scope, entry: Entry) -> Iterator[str]:
+    if entry.job.poison and entry.job.poison.share:
+        yield f"{entry.key} has poison"
+    for fault in scope.faults:
+        mode = scope.scenario.faults[fault]
+        if not always_crashes(scope.scenario, fault):
+            yield f"faults.{fault} is no crash"
+        if mode.idle_factor != 1 and mode.rate_per_host_h:
+            yield f"faults.{fault} has an idle_factor"
+        if mode.wrong_host:
+            yield f"faults.{fault} has wrong_host"
+        if factor_for(entry.job.stress, fault) != 1 and mode.rate_per_host_h:
+            yield f"{entry.key} has stress"
 
 
 class _Setting(NamedTuple):
