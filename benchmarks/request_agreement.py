@@ -13,7 +13,7 @@ import numpy as np
 from joblib import Memory, Parallel, delayed
 
 from fleetsim.models.requests import RequestQueue
-from fleetsim.scenario.draws import Exponential, Lognormal, Mixture
+from fleetsim.scenario.draws import Exponential, Lognormal
 from tests.twin.requests import erlang_c_quantile, fixed_service_quantile, run_requests
 
 LEVELS = [0.5, 0.99]
@@ -26,9 +26,9 @@ LIGHT = {
     "exponential": EXPONENTIAL,
     "lognormal 1": Lognormal(dist="lognormal", mean=100, sigma=1),
 }
-HEAVY = {
-    "mixture": Mixture(dist="mixture", weights=(19, 1), means=(50, 1050)),
-    "lognormal 2": Lognormal(dist="lognormal", mean=100, sigma=2),
+TAILS = {
+    "light": LIGHT,
+    **{f"sigma {s}": {f"lognormal {s}": Lognormal(dist="lognormal", mean=100, sigma=s)} for s in (1.5, 2)},
 }
 
 
@@ -69,12 +69,13 @@ def changing_cases():
             "failure": [(60, 0.7 * rate, like(count // 2))],
             "overload": [(30, 1.5 * rate, full), (30, 1.1 * rate, full)],
             "outage": [(60, 0.7 * rate, ())],
-            "short outage": [(5, 0.7 * rate, ())],
             "slowdown": [(60, 0.7 * rate, ((1.0, count // 2), (10.0, count // 2)))],
             "near 100%": [(60, 0.99 * rate, full), (60, rate, full)],
             "flapping": [(10, 0.7 * rate, like(n)) for n in [count // 2, count] * 5],
         }.items():
             yield group, f"{count} slots, timeout {timeout_ms}", [calm, *middle, after], timeout_ms
+        brief = [(2, *calm[1:]), (1, 0.7 * rate, ()), (8, *calm[1:])]
+        yield "brief outage", f"{count} slots, timeout {timeout_ms}", brief, timeout_ms
 
 
 def model(stretches, service_ms, timeout_ms):
@@ -127,8 +128,8 @@ def against_twin(options):
     cached_twin = Memory(options.cache, verbose=0).cache(twin)
     cases = [*steady_cases(options.requests), *changing_cases()]
     print("Median and worst error: relative for P50 and P99, in points for the shares. Then the worst P99.")
-    print(f"{'':22}{'cases':>5}{'P50':>14}{'P99':>14}{'within SLO':>14}{'timed out':>14}")
-    for tails, draws in (("light", LIGHT), ("heavy", HEAVY)):
+    print(f"{'':26}{'cases':>5}{'P50':>14}{'P99':>14}{'within SLO':>14}{'timed out':>14}")
+    for tails, draws in TAILS.items():
         for group in dict.fromkeys(case[0] for case in cases):
             chosen = [
                 (f"{kind}, {name}", (stretches, draw, timeout_ms))
@@ -145,11 +146,11 @@ def against_twin(options):
             sizes = np.abs(errors)
             cells = "".join(f"{np.median(column):8.1f}{column.max():6.1f}" for column in sizes.T)
             print(
-                f"{group + ', ' + tails:22}{len(chosen):5}{cells}  {lines[sizes[:, 1].argmax()]}", flush=True
+                f"{group + ', ' + tails:26}{len(chosen):5}{cells}  {lines[sizes[:, 1].argmax()]}", flush=True
             )
             if options.all:
                 for error, line in zip(errors, lines, strict=True):
-                    print(f"{'':27}{''.join(f'{value:+14.1f}' for value in error)}  {line}")
+                    print(f"{'':31}{''.join(f'{value:+14.1f}' for value in error)}  {line}")
 
 
 def replicate_s(service_ms, replicas, peak_load, timeout_ms, seed):
