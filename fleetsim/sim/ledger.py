@@ -142,6 +142,10 @@ class Ledger:
             if self._events:
                 self._events(now_h, host, old, new, cause)
 
+    def remark(self, host: int, state: State, cause: str) -> None:
+        if self.measuring and self._events:
+            self._events(self._env.now, host, state, state, cause)
+
     def set_free(self, idle: int, stranded: int) -> None:
         """How many accelerators in serving hosts no job holds."""
         day = self.today
