@@ -10,6 +10,7 @@ from fleetsim.errors import InputError, SimulationError
 from fleetsim.policies.degraded import DegradedView, SlowHost
 from fleetsim.policies.drain import DrainView
 from fleetsim.policies.partial import PartialView
+from fleetsim.policies.repair import RepairView
 from fleetsim.version import __version__
 
 if TYPE_CHECKING:
@@ -36,6 +37,7 @@ __all__ = [
     "InputError",
     "OffsetsView",
     "PartialView",
+    "RepairView",
     "Result",
     "Scenario",
     "SimulationError",

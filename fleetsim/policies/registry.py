@@ -23,7 +23,7 @@ _BUILT_IN: dict[str, dict[str, PolicyFactory]] = {
         "job_end": drain.job_end,
         "preempt": drain.preempt,
     },
-    "repair": {"naive": repair.naive},
+    "repair": {"naive": repair.naive, "retry": repair.retry, "joint": repair.joint},
     "partial": {
         "at_once": partial.at_once,
         "when_idle": partial.when_idle,

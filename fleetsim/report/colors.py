@@ -15,6 +15,7 @@ STATES = {
     "down.logged": "#8f2d1b",
     "diagnosis.screening": "#7fd6d0",
     "diagnosis.testing": "#159a9c",
+    "repair.blocked": "#b0124a",
     "repair.automated": "#e6c700",
     "repair.awaiting_technician": "#e69f00",
     "repair.hands_on": "#9c6a00",

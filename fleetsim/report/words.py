@@ -12,9 +12,25 @@ from fleetsim.results.tables import cell
 from fleetsim.scenario.schema import Scenario
 
 UNDEFINED = "n/a"
-_REPAIR_KEYS = ("repair.", "parts.", "diagnosis.", "incidents.", "campaigns.", "policy.partial")
+_REPAIR_KEYS = (
+    "repair.",
+    "parts.",
+    "diagnosis.",
+    "incidents.",
+    "campaigns.",
+    "policy.partial",
+    "policy.repair",
+)
 _MOVE_THE_HEALTHY_STEP = re.compile(r"^network\b|\bpolicy\.offsets\b")
-_OF_REPAIR = ("recovery_h", "technician_hours", "hosts_retired", "parts_used", "repair_backlog")
+_OF_REPAIR = (
+    "recovery_h",
+    "hosts_deadlocked",
+    "deadlocks",
+    "technician_hours",
+    "hosts_retired",
+    "parts_used",
+    "repair_backlog",
+)
 
 
 class Metric(NamedTuple):
@@ -76,6 +92,12 @@ METRICS = {
     "false_alarms": Metric("False alarms", "", "From health checks and screens"),
     "wrong_hosts_blamed": Metric("Wrong hosts blamed", "", "For a fault of another host in their job"),
     "hosts_retired": Metric("Hosts retired", "", "And replaced by new ones"),
+    "deadlocks": Metric("Deadlocks", "", "Times that repairs came to wait for one another"),
+    "livelocks": Metric("Livelocks", "", "Times that such repairs went round without progress"),
+    "joint_repairs": Metric("Joint repairs", "", "Deadlocks broken by repairing their hosts together"),
+    "hosts_deadlocked": Metric("Hosts deadlocked", "", "In a deadlock or stuck behind one, on average"),
+    "cables_down": Metric("Cables down", "", "On average"),
+    "switches_down": Metric("Optical switches down", "", "On average"),
     "useful_steps": Metric("Useful steps", "", "Steps that the headline job kept"),
     "finish_days": Metric("Finished after", "days", "When the headline job's last copy finished"),
     "step_mean_s": Metric("Step time, mean", "s", "Over the headline job's steps"),
@@ -122,6 +144,10 @@ WAITS = {
     "nobody_on_duty": "nobody on duty",
     "travel": "technician on the way",
     "replacement": "a replacement host",
+    "no_place": "the cap on hosts out",
+    "neighbor_down": "a neighbor that is down",
+    "neighbors_draining": "jobs leaving neighbors",
+    "between_tries": "a pause between tries",
 }
 
 

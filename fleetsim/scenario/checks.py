@@ -5,6 +5,7 @@ from fleetsim.scenario.bom import MAX_UNITS_A_HOST
 from fleetsim.scenario.changes import INCIDENT_FACTORS
 from fleetsim.scenario.draws import INSTANT_H, mean_of
 from fleetsim.scenario.effects import always_crashes, course_of
+from fleetsim.scenario.fabric import check_fabric
 from fleetsim.scenario.geometry import pod_of
 from fleetsim.scenario.limits import check_size
 from fleetsim.scenario.playbooks import chances_along, fix_chances, part_of, playbook_for, symptom_of
@@ -28,6 +29,7 @@ def check(scenario: Scenario) -> None:
     check_size(scenario)
     if scenario.network.kind == "torus":
         pod_of(scenario)
+    check_fabric(scenario)
     check_workloads(scenario)
 
 

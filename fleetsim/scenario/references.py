@@ -54,7 +54,7 @@ def check_references(scenario: Scenario) -> None:
             for field, target in targets.items():
                 _require(f"{section}.{name}.{field}", getattr(entry, field), *target)
     _require("repair.playbooks", repair.playbooks, *symptoms)
-    _require("repair.priorities", repair.priorities, *symptoms)
+    _require("repair.priorities", repair.priorities, [*symptoms[0], *scenario.fabric_faults], symptoms[1])
     for symptom, playbook in repair.playbooks.items():
         for step in playbook:
             _require(f"repair.playbooks.{symptom}", step, [*repair.remedies, *diagnosis.screens], remedies[1])

@@ -1,6 +1,7 @@
 """The ledger's pages for the repair loop: counts, levels over time, and the technicians' week."""
 
 from collections import Counter
+from typing import NamedTuple
 
 from simpy import Environment
 
@@ -8,6 +9,13 @@ from fleetsim.models.weekly import WeeklyHours
 
 Entry = tuple[str, ...]
 """Such as ("false_alarms",) or ("stock", "fan")."""
+
+
+class Jam(NamedTuple):
+    """A deadlock or a livelock, as it was when it was found."""
+
+    time_h: float
+    hosts: tuple[int, ...]
 
 
 class Gauge:
@@ -34,6 +42,14 @@ class RepairBooks:
         self._counts: Counter[Entry] = Counter()
         self._gauges: dict[Entry, Gauge] = {}
         self.technicians_busy = WeeklyHours()
+        self.deadlocks: dict[int, Jam] = {}
+        """Those that stand now, by each host in them."""
+        self.first_livelock: Jam | None = None
+        self.hosts_stuck = 0
+
+    def set_stuck(self, hosts: int) -> None:
+        self.hosts_stuck = hosts
+        self.gauge("hosts_deadlocked").set(hosts)
 
     def count(self, *entry: str) -> None:
         self._counts[entry] += 1

@@ -6,10 +6,13 @@ from collections import defaultdict
 from fleetsim.models.staffing import Staffing
 from fleetsim.scenario.schema import Scenario
 from fleetsim.sim.ledger import Day, Ledger
-from fleetsim.sim.repair_books import Entry
+from fleetsim.sim.repair_books import Entry, Jam
 from fleetsim.sim.states import State
 
 _BY_PART = ("parts_used", "good_parts_swapped", "part_waits")
+_COUNTS = ("false_alarms", "wrong_hosts_blamed", "hosts_retired", "deadlocks", "livelocks", "joint_repairs")
+_LEVELS = ("hosts_deadlocked", "cables_down", "switches_down")
+_HOSTS_NAMED = 8
 
 
 def repair_tables(scenario: Scenario, ledger: Ledger) -> dict[str, dict[str, float]]:
@@ -32,14 +35,30 @@ def repair_tables(scenario: Scenario, ledger: Ledger) -> dict[str, dict[str, flo
         "technician_hours": on_duty_h,
         "technician_utilization": load,
         **{name: sum(tables[name].values()) for name in ("parts_used", "good_parts_swapped")},
-        **{name: totals[name,] for name in ("false_alarms", "wrong_hosts_blamed", "hosts_retired")},
+        **{name: totals[name,] for name in _COUNTS},
+        **{name: totals[name,] / end_h for name in _LEVELS},
+    }
+    books = ledger.repair
+    tables["surprises"] = {
+        **_spelt_out("deadlock", min(books.deadlocks.values(), default=None)),
+        **_spelt_out("livelock", books.first_livelock),
+        "hosts_stuck": books.hosts_stuck,
     }
     return tables
+
+
+def _spelt_out(what: str, jam: Jam | None) -> dict[str, float]:
+    """As figures, for a warning to name."""
+    if jam is None:
+        return {}
+    named = {f"{what}.host.{nth}": host for nth, host in enumerate(jam.hosts[:_HOSTS_NAMED])}
+    return {f"{what}.time_h": jam.time_h, f"{what}.hosts": len(jam.hosts), **named}
 
 
 def repair_day(scenario: Scenario, day: Day) -> dict[str, float]:
     stocked = [name for name, part in scenario.parts.items() if part.stock is not None]
     return {
         "good_parts_swapped": sum(day.repair.get(("good_parts_swapped", part), 0) for part in scenario.parts),
+        "hosts_deadlocked": day.repair.get(("hosts_deadlocked",), 0) / day.hours,
         **{f"stock.{name}": day.repair["stock", name] / day.hours for name in stocked},
     }

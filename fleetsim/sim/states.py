@@ -14,6 +14,7 @@ class State(StrEnum):
     LOGGED = "down.logged"
     SCREENING = "diagnosis.screening"
     TESTING = "diagnosis.testing"
+    BLOCKED = "repair.blocked"
     AUTOMATED = "repair.automated"
     AWAITING_TECHNICIAN = "repair.awaiting_technician"
     HANDS_ON = "repair.hands_on"
@@ -36,9 +37,13 @@ WAITING = frozenset({State.AWAITING_TECHNICIAN, State.AWAITING_PART, State.AWAIT
 LEGAL_MOVES: dict[State, frozenset[State]] = {
     **dict.fromkeys(_ANY - WAITING, _ANY),
     **dict.fromkeys(SERVING, _ANY - {State.BURN_IN}),
-    State.RETIRED: frozenset({State.HEALTHY, State.LOGGED, *PLANNED}),
+    State.RETIRED: frozenset({State.HEALTHY, State.DEGRADED_NIC, State.LOGGED, *PLANNED}),
     # A wait ends in what it waited for, unless a replayed outage covers it.
     State.AWAITING_TECHNICIAN: frozenset({State.HANDS_ON, State.LOGGED}),
-    State.AWAITING_PART: frozenset({State.AWAITING_SWAP, State.SWAPPING, State.RETIRED, State.LOGGED}),
+    State.AWAITING_PART: frozenset(
+        {State.BLOCKED, State.AWAITING_SWAP, State.SWAPPING, State.RETIRED, State.LOGGED}
+    ),
     State.AWAITING_SWAP: frozenset({State.SWAPPING, State.LOGGED}),
+    State.BLOCKED: (WAITING - {State.AWAITING_PART})
+    | {State.AUTOMATED, State.HANDS_ON, State.SWAPPING, State.LOGGED},
 }

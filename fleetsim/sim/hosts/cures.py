@@ -85,7 +85,8 @@ class Cures:
     def replace_host(self, number: int) -> None:
         if host := self._hosts.get(number):
             for fault in host.faults + host.dormant + host.blamed:
-                self._course.end(fault, "retired")
+                if not fault.mode.of_fabric:
+                    self._course.end(fault, "retired")
         self._renewed(number, ())
 
     def _renewed(self, number: int, place: Place) -> None:

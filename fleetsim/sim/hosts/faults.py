@@ -30,6 +30,8 @@ class Mode:
     repairable: bool
     """Some remedy of the playbook can fix it."""
     corrupts: bool
+    of_fabric: bool = False
+    """It lies outside the host, so no remedy there and no new host ends it."""
 
 
 class Standing(Enum):
@@ -77,6 +79,27 @@ class Fault:
     def kills(self, place: Place) -> bool:
         depth = self.mode.loss.depth
         return depth > 0 and place[:depth] == self.place[:depth]
+
+
+def link_mode(name: str) -> Mode:
+    """Of a link that the fabric has lost."""
+    return Mode(
+        name=name,
+        spec=FaultMode(effect="nic_down"),
+        symptom=name,
+        lineage=(),
+        loss=Loss(nics=1),
+        slowdown=None,
+        detect_h=None,
+        clears_h=None,
+        worsens_h=None,
+        relapse_h=None,
+        fixed_by={},
+        playbook=(),
+        repairable=False,
+        corrupts=False,
+        of_fabric=True,
+    )
 
 
 def modes_of(scenario: Scenario) -> dict[str, Mode]:

@@ -80,6 +80,10 @@ class Hosts:
         if host and host.holds.pop(reason, None):
             self._update(host, cause or host.cause)
 
+    def remark(self, number: int, cause: str) -> None:
+        """Log something that befell a host in trouble and left its state as it was."""
+        self._ledger.remark(number, self._records[number].state, cause)
+
     def check(self) -> None:
         counted = Counter(host.worst_state() for host in self._records.values())
         counted[State.HEALTHY] += self._count - len(self._records)

@@ -10,6 +10,7 @@ from fleetsim.scenario.schema import Scenario
 from fleetsim.sim.hosts.aging import Aging
 from fleetsim.sim.hosts.course import FaultCourse
 from fleetsim.sim.hosts.cures import Cures
+from fleetsim.sim.hosts.fabric import Fabric
 from fleetsim.sim.hosts.faults import modes_of
 from fleetsim.sim.hosts.feed import FaultFeed
 from fleetsim.sim.hosts.hosts import Hosts
@@ -52,6 +53,9 @@ class Physics:
         self.cures = Cures(scenario, hosts, self.course, service, ledger)
         self.rates = Rates(scenario, streams, env.now, load.is_held, load.stress_on)
         self.feed = FaultFeed(env, scenario, log, streams, hosts, self.course, self.rates, service, ledger)
+        self.fabric: Fabric | None = None
+        if scenario.network.kind == "torus":
+            self.fabric = Fabric(env, scenario, streams, hosts, ledger, self.on_switches_changed)
         self.cures.on_renewed.append(self.rates.renewed)
         for mode in modes.values():
             if mode.spec.life_days:

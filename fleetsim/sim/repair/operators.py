@@ -7,9 +7,12 @@ from fleetsim.policies.repair import RepairPolicy
 from fleetsim.scenario.schema import Scenario
 from fleetsim.sim.hosts.hosts import Hosts
 from fleetsim.sim.hosts.physics import Physics
+from fleetsim.sim.repair.cap import Cap
 from fleetsim.sim.repair.casework import Casework
+from fleetsim.sim.repair.deadlocks import Deadlocks
 from fleetsim.sim.repair.health_checks import HealthChecks
 from fleetsim.sim.repair.partial_hosts import PartialHosts
+from fleetsim.sim.repair.permits import Permits
 from fleetsim.sim.repair.rounds import Rollout, screen_in_turn
 from fleetsim.sim.repair.screens import Screens
 from fleetsim.sim.repair.suspicions import Suspicions
@@ -35,12 +38,14 @@ class Operators:
         drains: Drains,
         books: RepairBooks,
     ) -> None:
-        self._workshop = workshop = Workshop(env, scenario, hosts, physics.cures, books)
+        cap = Cap(env, scenario.repair.max_hosts_out)
+        permits = Permits(env, scenario, hosts, drains, cap, books)
+        self._workshop = workshop = Workshop(env, scenario, hosts, physics, permits, books)
         suspicions = Suspicions(env, scenario, hosts.known_to_be_out)
         screens = Screens(env, scenario, streams, hosts, suspicions, books)
         casework = Casework(env, scenario, hosts, physics, workshop, screens, suspicions, books)
         partial_hosts = PartialHosts(env, scenario, partial_policy)
-        workflow = RepairWorkflow(env, hosts, drains, casework, suspicions, partial_hosts)
+        workflow = RepairWorkflow(env, hosts, drains, cap, casework, suspicions, partial_hosts)
         suspicions.on_alarm.append(workflow.alarmed)
         if scenario.diagnosis.checks:
             hosts.listen(suspicions.host_changed)
@@ -49,6 +54,12 @@ class Operators:
             hosts.listen(partial_hosts.host_changed)
             workshop.on_visit.append(partial_hosts.visited)
             partial_hosts.on_due.append(workflow.look_at)
+        if any(remedy.neighbors for remedy in scenario.repair.remedies.values()):
+            deadlocks = Deadlocks(env, scenario.policy.repair.name, repair_policy, hosts, cap, permits, books)
+            permits.on_blocked.append(deadlocks.repair_blocked)
+            hosts.listen(permits.host_changed)
+        if physics.fabric:
+            physics.fabric.on_broken.append(workshop.see_to)
         hosts.listen(workflow.host_changed)
         count = scenario.fleet.hosts
         for name, screen in scenario.diagnosis.screens.items():

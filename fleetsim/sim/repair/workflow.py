@@ -9,6 +9,7 @@ from simpy import Environment
 from fleetsim.sim.hosts.faults import Fault
 from fleetsim.sim.hosts.host import Hold, Host
 from fleetsim.sim.hosts.hosts import Hosts
+from fleetsim.sim.repair.cap import Cap
 from fleetsim.sim.repair.cases import Case
 from fleetsim.sim.repair.casework import Casework
 from fleetsim.sim.repair.partial_hosts import PartialHosts
@@ -24,11 +25,12 @@ class RepairWorkflow:
         env: Environment,
         hosts: Hosts,
         drains: Drains,
+        cap: Cap,
         casework: Casework,
         suspicions: Suspicions,
         partial_hosts: PartialHosts,
     ) -> None:
-        self._env, self._hosts, self._drains = env, hosts, drains
+        self._env, self._hosts, self._drains, self._cap = env, hosts, drains, cap
         self._casework, self._suspicions, self._partial_hosts = casework, suspicions, partial_hosts
         self._tickets: dict[int, Ticket] = {}
 
@@ -58,10 +60,20 @@ class RepairWorkflow:
             is_free, drained = drained or not drains.is_held(number), False
             if hosts.known_to_be_out(number):
                 yield from first.run()
+            elif not self._cap.admits(number):
+                if task := next((t for t in chain([first], tasks) if t.need is Need.NOTHING), None):
+                    yield from task.run()
+                else:
+                    yield self._cap.turn_of(number) | ticket.next_change(self._env)
             elif is_free:  # What needs the host out goes first, before a job takes it again.
-                yield from next((t for t in chain([first], tasks) if t.need is not Need.NOTHING), first).run()
+                task = next((t for t in chain([first], tasks) if t.need is not Need.NOTHING), first)
+                self._cap.keep(number, wanted=task.need is not Need.NOTHING)
+                yield from task.run()
             else:
                 by_need = {task.need: task for task in reversed([first, *tasks])}
+                self._cap.keep(
+                    number, wanted=Need.DRAIN in by_need
+                )  # No job leaves for a place that is gone.
                 if Need.NOTHING in by_need and Need.DRAIN not in by_need:
                     yield from by_need[Need.NOTHING].run()
                     continue
@@ -71,6 +83,7 @@ class RepairWorkflow:
                 drains.end_drain(number)
         del self._tickets[number]
         hosts.release(number, Hold.REPAIR)
+        self._cap.keep(number, wanted=False)
 
     def _tasks(self, ticket: Ticket) -> Iterator[Task]:
         """The most pressing first."""

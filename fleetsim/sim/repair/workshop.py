@@ -1,7 +1,8 @@
-"""One try of one remedy: its part, its technician, its time, and then its effect."""
+"""One try of one remedy: its part, its permit, its technician, its time, and then its effect."""
 
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from simpy import Environment, Event
@@ -11,16 +12,22 @@ from fleetsim.models.staffing import Staffing
 from fleetsim.models.steps import Steps
 from fleetsim.scenario.playbooks import part_of
 from fleetsim.scenario.schema import Scenario
-from fleetsim.sim.hosts.cures import Aim, Cures
+from fleetsim.sim.hosts.cures import Aim
+from fleetsim.sim.hosts.fabric import Breakage
+from fleetsim.sim.hosts.faults import Fault
 from fleetsim.sim.hosts.host import Hold
 from fleetsim.sim.hosts.hosts import Hosts
+from fleetsim.sim.hosts.physics import Physics
 from fleetsim.sim.repair.crew import Crew
+from fleetsim.sim.repair.permits import Permits
 from fleetsim.sim.repair.stock import Stock
+from fleetsim.sim.repair.tasks import Process
 from fleetsim.sim.repair_books import RepairBooks
 from fleetsim.sim.states import State
 from fleetsim.sim.streams import label, uniform
 
 _TRAVEL = label("travel")
+_RACK_OF_SWITCHES = -1
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +35,8 @@ class _Remedy:
     time_h: Sampler
     delays: Steps
     technician: bool
+    cuts_links: bool
+    part: str | None
     stock: Stock | None
     waiting: State
     working: State
@@ -37,9 +46,17 @@ class _Remedy:
 
 class Workshop:
     def __init__(
-        self, env: Environment, scenario: Scenario, hosts: Hosts, cures: Cures, books: RepairBooks
+        self,
+        env: Environment,
+        scenario: Scenario,
+        hosts: Hosts,
+        physics: Physics,
+        permits: Permits,
+        books: RepairBooks,
     ) -> None:
-        self._env, self._hosts, self._cures, self._repair = env, hosts, cures, scenario.repair
+        self._env, self._hosts, self._cures, self._repair = env, hosts, physics.cures, scenario.repair
+        self._fabric, self._fabric_faults = physics.fabric, scenario.fabric_faults
+        self._permits, self._books = permits, books
         self._hosts_per_rack = scenario.fleet.hosts_per_rack
         self._crew = Crew(env, Staffing(scenario.repair), books)
         self._travel_h = sampler(scenario.repair.travel_h)
@@ -55,6 +72,8 @@ class Workshop:
                 time_h=sampler(spec.time_h),
                 delays=Steps.of_incidents(scenario, "repair_time_factor", name),
                 technician=spec.technician,
+                cuts_links=spec.cuts_links,
+                part=part,
                 stock=self._stocks.get(part) if part else None,
                 waiting=State.AWAITING_SWAP if part else State.AWAITING_TECHNICIAN,
                 working=State.SWAPPING if part else State.HANDS_ON if spec.technician else State.AUTOMATED,
@@ -69,23 +88,25 @@ class Workshop:
             stock.check()
 
     def time_h(self, name: str, aim: Aim) -> float:
-        remedy = self._remedies[name]
-        return remedy.time_h(uniform(aim.key, remedy.time_label, aim.attempt)) * remedy.delays.at(
-            self._env.now
-        )
+        return self._time_h(name, aim.key, aim.attempt)
 
     def apply(self, name: str, aim: Aim, throughout: State | None = None) -> Generator[Event, Any, bool]:
         """With the host out of service. False if operators gave up waiting for the part."""
         remedy, rack = self._remedies[name], aim.host // self._hosts_per_rack
         priority = self._repair.priorities.get(aim.symptom, 0.0) if aim.symptom else 0.0
+        cut: list[Fault] = []
 
         def enter(state: State) -> None:
             self._hosts.hold(aim.host, Hold.REPAIR, throughout or state, name)
 
-        def report(on_site: bool) -> None:
-            enter(remedy.working if on_site else remedy.waiting)
-            for listener in self.on_visit if on_site else ():
-                listener(rack)
+        def set_links(*, down: bool) -> None:
+            if self._fabric and remedy.cuts_links:
+                self._fabric.restore(cut)
+                cut[:] = self._fabric.cut_links(aim.host, name, aim.key) if down else ()
+
+        def report(at_work: bool) -> None:
+            enter(remedy.working if at_work else remedy.waiting)
+            set_links(down=at_work)
 
         stock, patience_h = remedy.stock, self._repair.retirement.part_wait_h
         if stock and (turn := stock.take(uniform(aim.key, remedy.lead_label, aim.attempt), priority)):
@@ -94,11 +115,48 @@ class Workshop:
             if not turn.triggered:
                 stock.withdraw(turn)
                 return False
-        if remedy.technician:
-            travel_h = self._travel_h(uniform(aim.key, _TRAVEL, aim.attempt))
-            yield self._crew.work(self.time_h(name, aim), travel_h, rack, priority, report)
-        else:
-            enter(remedy.working)
-            yield self._env.timeout(self.time_h(name, aim))
+        permit = None
+        if self._permits.are_needed_for(name):
+            permit = yield from self._permits.obtain(name, aim.host, aim.key, partial(enter, State.BLOCKED))
+        yield self._work(name, aim.key, aim.attempt, rack, priority, report)
+        set_links(down=False)
         self._cures.apply(name, aim)
+        if permit:
+            self._permits.hand_in(permit)
         return True
+
+    def see_to(self, breakage: Breakage) -> None:
+        self._env.process(self._mend(breakage))
+
+    def _mend(self, breakage: Breakage) -> Process:
+        """One try mends a cable or a switch, and takes no host out."""
+        name, key = self._fabric_faults[breakage.name].remedy, breakage.key
+        remedy, priority = self._remedies[name], self._repair.priorities.get(breakage.name, 0.0)
+        if remedy.stock and (turn := remedy.stock.take(uniform(key, remedy.lead_label), priority)):
+            yield turn
+        rack = _RACK_OF_SWITCHES if breakage.host is None else breakage.host // self._hosts_per_rack
+        yield self._work(name, key, 0, rack, priority, lambda _: None)
+        if remedy.part:
+            self._books.count("parts_used", remedy.part)
+        breakage.mend()
+
+    def _time_h(self, name: str, key: int, attempt: int) -> float:
+        remedy = self._remedies[name]
+        return remedy.time_h(uniform(key, remedy.time_label, attempt)) * remedy.delays.at(self._env.now)
+
+    def _work(
+        self, name: str, key: int, attempt: int, rack: int, priority: float, report: Callable[[bool], None]
+    ) -> Event:
+        """An event for when it is done. `report` hears whether it is under way."""
+
+        def visit(on_site: bool) -> None:
+            report(on_site)
+            for listener in self.on_visit if on_site and rack != _RACK_OF_SWITCHES else ():
+                listener(rack)
+
+        work_h = self._time_h(name, key, attempt)
+        if self._remedies[name].technician:
+            travel_h = self._travel_h(uniform(key, _TRAVEL, attempt))
+            return self._crew.work(work_h, travel_h, rack, priority, visit)
+        report(True)
+        return self._env.timeout(work_h)

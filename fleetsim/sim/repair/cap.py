@@ -1,0 +1,74 @@
+"""The places under `repair.max_hosts_out`: one for each host that operators have out or keep drained."""
+
+import math
+from collections.abc import Callable
+
+from simpy import Environment, Event
+
+from fleetsim.sim.clock import PLACEMENT, LateTimeout
+
+
+class Cap:
+    """Repairs that need the same host share its place."""
+
+    def __init__(self, env: Environment, limit: int | None) -> None:
+        self._env, self.limit, self.is_set = env, limit or math.inf, limit is not None
+        self.users: dict[int, set[int]] = {}
+        """For each host with a place, the hosts whose work holds it."""
+        self._lobby: dict[int, Event] = {}
+        self._call_is_due = False
+        self.on_placed: list[Callable[[int], None]] = []
+        self.on_room: list[Callable[[], None]] = []
+        """They hear first, so repairs of hosts that are down go ahead of hosts that still serve."""
+
+    @property
+    def has_room(self) -> bool:
+        return len(self.users) < self.limit
+
+    def admits(self, host: int) -> bool:
+        return self.has_room or host in self.users
+
+    def take(self, host: int, user: int) -> None:
+        is_new = host not in self.users
+        self.users.setdefault(host, set()).add(user)
+        for listener in self.on_placed if is_new else ():
+            listener(host)
+
+    def give_up(self, host: int, user: int) -> None:
+        """Call `hand_on` afterwards."""
+        self.users[host].remove(user)
+        if not self.users[host]:
+            del self.users[host]
+
+    def hand_on(self) -> None:
+        for listener in self.on_room:
+            listener()
+        self._call_later()
+
+    def keep(self, host: int, *, wanted: bool) -> None:
+        """Take or give up a host's own place. It must be admitted to take one."""
+        if not self.is_set:
+            return
+        self._lobby.pop(host, None)
+        if wanted:
+            self.take(host, host)
+        elif host in self.users.get(host, ()):
+            self.give_up(host, host)
+            self.hand_on()
+
+    def turn_of(self, host: int) -> Event:
+        """For a host that serves on meanwhile: an event for when it may ask again."""
+        self._lobby[host] = self._env.event()
+        return self._lobby[host]
+
+    def _call_later(self) -> None:
+        if self._lobby and self.has_room and not self._call_is_due:
+            self._call_is_due = True
+            LateTimeout(self._env, 0, PLACEMENT).callbacks.append(self._call_next)
+
+    def _call_next(self, _: Event) -> None:
+        """One at a time, since the one that is called may not take the place."""
+        self._call_is_due = False
+        if self._lobby and self.has_room:
+            self._lobby.pop(next(iter(self._lobby))).succeed()
+            self._call_later()
