@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Generic, NamedTuple, TypeVar
 
 from fleetsim.models.checkpoints import Cycle, best_interval_h
+from fleetsim.models.fabric_repairs import fabric_clears_per_h
 from fleetsim.models.rates import strikes_per_h
 from fleetsim.models.sampling import Sampler, sampler
 from fleetsim.models.step_time import Floats
@@ -210,4 +211,4 @@ def _clears_per_h(scenario: Scenario) -> dict[str, float]:
             rate = 0.0 if mode.clears_h is None else 1 / max(mean_of(mode.clears_h), 1e-9)
             symptom = symptom_of(scenario, name)
             rates[symptom] = min(rate, rates.get(symptom, math.inf))
-    return rates
+    return rates | fabric_clears_per_h(scenario)
