@@ -62,6 +62,7 @@ def run_page(record: RunRecord) -> str:
         "goodput": charts.daily(record, "goodput"),
         "hosts": charts.hosts_by_state(record),
         "backlog": repair_charts.backlog(record),
+        "blocked": repair_charts.blocked(record),
         "waits": repair_charts.waits(record),
         "technicians": repair_charts.technicians(record),
         "stock": repair_charts.stock(record),

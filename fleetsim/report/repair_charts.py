@@ -20,6 +20,19 @@ def backlog(record: RunRecord) -> go.Figure | None:
     return figure.update_layout(showlegend=False, yaxis_rangemode="tozero")
 
 
+def blocked(record: RunRecord) -> go.Figure | None:
+    daily, hosts = record.daily, record.scenario.fleet.hosts
+    shares, stuck = daily.get("host_states.repair.blocked", ()), daily.get("hosts_deadlocked", ())
+    if not (any(shares) or any(stuck)):
+        return None
+    figure = new_figure(300, x="day", y="hosts")
+    all_blocked = [share * hosts for share in shares]
+    figure.add_scatter(x=daily["day"], y=all_blocked, name="blocked", line_color=colors.MAIN)
+    line = {"color": colors.STATES["repair.blocked"], "dash": "dot"}
+    figure.add_scatter(x=daily["day"], y=stuck, name="in or behind a deadlock", line=line)
+    return figure.update_layout(showlegend=True, yaxis_rangemode="tozero")
+
+
 def waits(record: RunRecord) -> go.Figure | None:
     causes = {f"part: {plain(part)}": entry for part, entry in record.details.get("part_waits", {}).items()}
     causes |= {words.WAITS[cause]: entry for cause, entry in record.details.get("waits", {}).items()}

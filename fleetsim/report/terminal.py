@@ -13,7 +13,15 @@ from fleetsim.results.record import RunRecord
 from fleetsim.results.sweep_folder import Row
 from fleetsim.scenario.schema import headline_job, headline_service
 
-_OF_REPAIR = ("false_alarms", "good_parts_swapped", "wrong_hosts_blamed", "hosts_retired")
+_OF_REPAIR = (
+    "false_alarms",
+    "good_parts_swapped",
+    "wrong_hosts_blamed",
+    "hosts_retired",
+    "deadlocks",
+    "livelocks",
+    "joint_repairs",
+)
 _OF_OFFSETS = ("offset_gain", "offset_loss_share")
 _OF_SCHEDULING = ("resizes", "quarantines", "preemptions", "branching_ratio", "second_hand_loss_share")
 _OF_REQUESTS = (
