@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from fleetsim.results.tally import Tally
 from fleetsim.scenario.effects import random_faults
+from fleetsim.scenario.fabric import fabric_faults_per_h
 from fleetsim.scenario.schema import Scenario
 from fleetsim.sim.cluster import Setup
 
@@ -12,7 +13,8 @@ _TOO_FEW = 10
 
 
 def rare_faults(scenario: Scenario, tally: Tally) -> Iterator[str]:
-    seen = {name: sum(tally.values("faults", name)) for name in random_faults(scenario)}
+    of_fabric = [name for name in scenario.fabric_faults if fabric_faults_per_h(scenario, name)]
+    seen = {name: sum(tally.values("faults", name)) for name in (*random_faults(scenario), *of_fabric)}
     if rare := [f"{name} ({count:.0f})" for name, count in seen.items() if count < _TOO_FEW]:
         yield (
             f"Faults seen too seldom, over all replicates, to estimate their effect: {', '.join(rare)}. "

@@ -149,6 +149,7 @@ def unused(scenario: Scenario) -> Iterator[str]:
     remedies = scenario.repair.remedies
     tried = {remedy for fault in scenario.faults for remedy in playbook_for(scenario, fault)}
     tried |= {campaign.remedy for campaign in scenario.campaigns.values()}
+    tried |= {fault.remedy for fault in scenario.fabric_faults.values()}
     unused = [f"repair.remedies.{name}" for name in remedies if name not in tried and scenario.faults]
     unused += [
         f"parts.{name}" for name in scenario.parts if all(part_of(scenario, r) != name for r in remedies)
