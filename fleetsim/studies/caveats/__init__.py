@@ -4,13 +4,15 @@ from fleetsim.models.roster import Roster
 from fleetsim.results.tables import Columns
 from fleetsim.results.tally import Tally
 from fleetsim.sim.cluster import Setup
-from fleetsim.studies.caveats import evidence, idle_settings, settling, step_times, workloads
+from fleetsim.studies.caveats import blocked_repairs, evidence, idle_settings, settling, step_times, workloads
 
 
 def caveats(setup: Setup, tally: Tally, daily: Columns) -> list[str]:
     scenario = setup.scenario
     roster = Roster(scenario.repair.shifts.values())
     return [
+        *blocked_repairs.jams(tally),
+        *blocked_repairs.without_effect(scenario),
         *settling.dead_ends(scenario, roster),
         *settling.overload(scenario, roster, daily),
         *settling.short_warmup(scenario, roster),

@@ -7,12 +7,14 @@ from statistics import fmean
 import numpy as np
 from scipy.special import fdtrc
 
+from fleetsim.models.fabric_repairs import fabric_repair_h
 from fleetsim.models.rates import mean_rate_per_host_h
 from fleetsim.models.roster import WEEK_H, Roster
 from fleetsim.results.tables import Columns
 from fleetsim.results.tally import Tally
 from fleetsim.scenario.draws import mean_of
 from fleetsim.scenario.effects import always_crashes, loss_of, random_faults, stops_jobs
+from fleetsim.scenario.fabric import fabric_faults_per_h
 from fleetsim.scenario.playbooks import chances_along, part_of, playbook_for, symptom_of
 from fleetsim.scenario.schema import Scenario
 
@@ -55,6 +57,11 @@ def overload(scenario: Scenario, roster: Roster, daily: Columns) -> Iterator[str
         for remedy, tries in _expected_tries(scenario, name)
         if remedies[remedy].technician
     )
+    work_h += sum(
+        fabric_faults_per_h(scenario, name) * WEEK_H * mean_of(remedies[fault.remedy].time_h)
+        for name, fault in scenario.fabric_faults.items()
+        if remedies[fault.remedy].technician
+    )
     if 0 < roster_h < work_h:
         yield (
             f"The fleet makes {work_h:,.0f} technician-hours of work a week and repair.shifts has "
@@ -79,6 +86,9 @@ def overload(scenario: Scenario, roster: Roster, daily: Columns) -> Iterator[str
 
 def short_warmup(scenario: Scenario, roster: Roster) -> Iterator[str]:
     lasts_h = {name: _lasts_h(scenario, roster, name) for name in random_faults(scenario)}
+    for name in scenario.fabric_faults:
+        if fabric_faults_per_h(scenario, name):
+            lasts_h[name] = fabric_repair_h(scenario, name)
     if lasts_h:
         slowest = max(lasts_h, key=lasts_h.__getitem__)
         days = lasts_h[slowest] / 24
