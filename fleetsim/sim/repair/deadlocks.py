@@ -33,6 +33,7 @@ class Deadlocks:
         self._hosts, self._cap, self._permits, self._books = hosts, cap, permits, books
         self._blocked = permits.blocked
         self._stuck: set[int] = set()  # In a cycle or behind one. Only the policy can free them.
+        self._livelocked: set[int] = set()
         self._news: set[int] = set()
         self._review_is_due = False
 
@@ -41,6 +42,11 @@ class Deadlocks:
         if not self._review_is_due:
             self._review_is_due = True
             LateTimeout(self._env, 0, PLACEMENT).callbacks.append(self._review)
+
+    def repair_started(self, host: int) -> None:
+        if host in self._livelocked:
+            self._livelocked.remove(host)
+            self.repair_blocked(host)
 
     def _review(self, _: Event) -> None:
         self._find_stuck(self._stuck)
@@ -53,12 +59,17 @@ class Deadlocks:
                     self._find_stuck(set())
             else:
                 self._news.remove(host)
-        self._books.set_stuck(len(self._stuck))
+        # Between its tries a livelock holds nothing, and may look as if it could go on.
+        caught = self._stuck | self._livelocked if self._livelocked - self._stuck else None
+        self._books.set_stuck(len(caught | self._stuck_behind(caught) if caught else self._stuck))
         self._review_is_due = False
 
-    def _find_stuck(self, known: set[int]) -> None:
+    def _stuck_behind(self, known: set[int]) -> set[int]:
         others = {host: self._blocked[host] for host in self._blocked.keys() - known}
-        found = stuck_among(others, self._cap.limit, known, self._held_by(known)[1])
+        return stuck_among(others, self._cap.limit, known, self._held_by(known)[1])
+
+    def _find_stuck(self, known: set[int]) -> None:
+        found = self._stuck_behind(known)
         self._news |= found - self._stuck
         if known is self._stuck:
             self._stuck |= found
@@ -106,8 +117,9 @@ class Deadlocks:
         for permit, choice in choices.items():
             permit.ruled_on = members if choice == "wait" else frozenset()
         if pauses_h := {permit: choice for permit, choice in choices.items() if is_pause(choice)}:
+            if any(permit.retries + 1 >= LIVELOCK_RETRIES for permit in pauses_h):
+                self._note_livelock(tuple(cycle))
             self._permits.give_up(pauses_h)
-            self._note_livelock(permits)
         return bool(pauses_h)
 
     def _note_deadlock(self, hosts: tuple[int, ...]) -> None:
@@ -118,18 +130,15 @@ class Deadlocks:
             for host in hosts:
                 if host not in standing:
                     self._hosts.remark(host, "deadlock")
-        else:
+        elif self._livelocked.isdisjoint(hosts):
             self._report("deadlock", hosts)
         standing.update(dict.fromkeys(hosts, min(older, default=Jam(self._env.now, hosts))))
 
-    def _note_livelock(self, permits: list[Permit]) -> None:
-        if any(permit.retries >= LIVELOCK_RETRIES for permit in permits):
-            if not any(permit.in_livelock for permit in permits):
-                hosts = tuple(sorted(permit.host for permit in permits))
-                self._report("livelock", hosts)
-                self._books.first_livelock = self._books.first_livelock or Jam(self._env.now, hosts)
-            for permit in permits:
-                permit.in_livelock = True
+    def _note_livelock(self, hosts: tuple[int, ...]) -> None:
+        if self._livelocked.isdisjoint(hosts):
+            self._report("livelock", hosts)
+            self._books.first_livelock = self._books.first_livelock or Jam(self._env.now, hosts)
+        self._livelocked.update(hosts)
 
     def _report(self, what: str, hosts: tuple[int, ...]) -> None:
         self._books.count(f"{what}s")

@@ -57,6 +57,7 @@ class Operators:
         if any(remedy.neighbors for remedy in scenario.repair.remedies.values()):
             deadlocks = Deadlocks(env, scenario.policy.repair.name, repair_policy, hosts, cap, permits, books)
             permits.on_blocked.append(deadlocks.repair_blocked)
+            permits.on_granted.append(deadlocks.repair_started)
             hosts.listen(permits.host_changed)
         if physics.fabric:
             physics.fabric.on_broken.append(workshop.see_to)

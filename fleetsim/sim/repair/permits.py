@@ -35,8 +35,9 @@ class Permit:
     holds: set[int] = field(default_factory=set)
     loans: dict[int, Event] = field(default_factory=dict)
     waits_on: str | None = None
+    in_turn: bool = False
+    """After a joint repair has pooled its places, it takes none before its turn, unless it can have all."""
     retries: int = 0
-    in_livelock: bool = False
     ruled_on: frozenset[int] = frozenset()
     """The cycle in which the policy chose to wait."""
 
@@ -57,6 +58,7 @@ class Permits:
         self._waiting: Counter[str] = Counter()
         self.on_blocked: list[Callable[[int], None]] = []
         """They hear of a repair that has begun to wait, or waits on with more in hand."""
+        self.on_granted: list[Callable[[int], None]] = []
         cap.on_placed.append(self._share)
         cap.on_room.append(self._serve_line)
 
@@ -110,6 +112,7 @@ class Permits:
             permit.healthy -= together
             permit.pause.cancel()
         for permit in short.values():
+            permit.in_turn = True
             self._release(permit, set(permit.holds))
         self._line = short | self._line
         for permit in permits:
@@ -118,7 +121,8 @@ class Permits:
         self._cap.hand_on()
 
     def _ask(self, permit: Permit) -> None:
-        for host in sorted(permit.wants - permit.holds, key=lambda host: (host != permit.host, host)):
+        missing = permit.wants - permit.holds if self._cap.has_room or self._may_share(permit) else ()
+        for host in sorted(missing, key=lambda host: (host != permit.host, host)):
             if self._cap.admits(host):
                 self._take(permit, host)
         self._settle(permit)
@@ -139,10 +143,15 @@ class Permits:
 
     def _share(self, host: int) -> None:
         for number in (host, *self._neighbors(host)) if self._line else ():
-            if (permit := self._line.get(number)) and host in permit.wants - permit.holds:
-                self._take(permit, host)
+            permit = self._line.get(number)
+            if permit and host in permit.wants - permit.holds and self._may_share(permit):
+                for place in sorted(self._cap.users.keys() & (permit.wants - permit.holds)):
+                    self._take(permit, place)
                 self._settle(permit)
                 self._announce(permit)
+
+    def _may_share(self, permit: Permit) -> bool:
+        return not permit.in_turn or permit.wants <= self._cap.users.keys()
 
     def _serve_line(self) -> None:
         while self._line and self._cap.has_room:
@@ -160,6 +169,8 @@ class Permits:
             del self.blocked[permit.host]
             self._book(permit, None)
             permit.granted.succeed()
+            for listener in self.on_granted:
+                listener(permit.host)
         else:
             self._book(permit, "neighbor_down")
 
