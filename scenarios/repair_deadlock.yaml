@@ -36,19 +36,19 @@ faults:
 
 fabric_faults:
   cable_failure:
-    unit: cable
+    unit: cable                                      # [R]
     rate_per_1000_unit_days: 0.05                    # [R] section 5.2, second-hand: 0.005% of cables a day
-    remedy: swap_cable
+    remedy: swap_cable                               # assumption
   switch_failure:
-    unit: switch
+    unit: switch                                     # [R]
     rate_per_1000_unit_days: 0.4                     # [R] section 5.2, second-hand: 0.04% of switches a day
-    remedy: mend_switch
+    remedy: mend_switch                              # assumption
 
 incidents:
-  surge:                                             # assumption: on the first Tuesday, in two cubes
-    at_h: 30
-    fault: power_surge
-    hosts: [4, 5, 40, 41]
+  surge:
+    at_h: 30                                         # assumption: the first Tuesday
+    fault: power_surge                               # assumption
+    hosts: [4, 5, 40, 41]                            # assumption: neighbors, in each of two cubes
 
 repair:
   max_hosts_out: 8                                   # assumption

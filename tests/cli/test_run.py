@@ -86,6 +86,7 @@ def test_a_printed_scenario_is_one_to_start_from(fleetsim):
         "inference",
         "pcie_offsets",
         "pod_slices",
+        "repair_deadlock",
         "repair_shop",
         "shared_cluster",
         "tpu_pod",

@@ -361,7 +361,10 @@ SHARED_CHANGES = {
     "services.NAME.accelerators_per_replica": ("1", f"{SERVICE} services.NAME.hosts_per_replica=1"),
     "services.NAME.priority": ("1", f"{SERVICE} +jobs.all={{hosts:16}}"),
     "services.NAME.workers_per_host": ("4", f"{SERVICE} services.NAME.jitter=0.3"),
-    "services.NAME.copy_over_nics": ("false", f"{SERVICE_LINKS} faults.slow.effect=nic_down"),
+    "services.NAME.copy_over_nics": (
+        "false",
+        f"{SERVICE} services.NAME.copy_us=2e5 faults.slow.effect=nic_down faults.slow.slowdown=1",
+    ),
     "services.NAME.workers_per_link": ("1", SERVICE_LINKS),
     "services.NAME.policy.offsets.name": ("static", SERVICE_LINKS),
     **{
@@ -369,9 +372,32 @@ SHARED_CHANGES = {
         for key, value in (("timing_noise", "0.1"), ("retune_delay_min", "60"), ("retune_s", "600"))
     },
 }
-BASES = (
-    dict.fromkeys(CHANGES, BASE) | dict.fromkeys(SHOP_CHANGES, SHOP) | dict.fromkeys(SHARED_CHANGES, SHARED)
-)
+POD = {
+    "run": {"days": 2},
+    "fleet": {"hosts": 32, "accelerators_per_host": 4},
+    "network": {"kind": "torus"},
+    "faults": {"dead": {"fixed_by": {"NAME": 1}}},
+    "fabric_faults": {"NAME": {"unit": "switch", "rate_per_1000_unit_days": 50, "remedy": "mend"}},
+    "incidents": {"pair": {"at_h": 1, "fault": "dead", "hosts": [16, 17]}},
+    "repair": {"remedies": {"NAME": {"time_h": 3}, "mend": {"time_h": 5}}},
+    "jobs": {"j": {"hosts": 16, "gradient_gbyte": 50}},
+}
+POD_CHANGES = {
+    "network.optical_switches": "6",
+    "fabric_faults.NAME.unit": "cable",
+    "fabric_faults.NAME.rate_per_1000_unit_days": "200",
+    "fabric_faults.NAME.at_h": "[4]",
+    "fabric_faults.NAME.remedy": "NAME",
+    "repair.max_hosts_out": "1",
+    "repair.remedies.NAME.cuts_links": ("true", "network.wiring=static"),
+    "repair.remedies.NAME.neighbors": "healthy",
+    "policy.repair.name": ("joint", "repair.remedies.NAME.neighbors=healthy"),
+}
+CASES = {
+    key: (base, change)
+    for base, changes in ((BASE, CHANGES), (SHOP, SHOP_CHANGES), (SHARED, SHARED_CHANGES), (POD, POD_CHANGES))
+    for key, change in changes.items()
+}
 # They label a result or choose its files and processes.
 NOT_OF_THE_MODEL = {"format", "description", "run.workers", "run.events"}
 
@@ -387,10 +413,10 @@ def keys_of(model: type[BaseModel], prefix=""):
 
 
 def test_no_key_is_left_out():
-    assert set(keys_of(Scenario)) == {re.sub("[A-Z]+", "NAME", key) for key in BASES} | NOT_OF_THE_MODEL
+    assert set(keys_of(Scenario)) == {re.sub("[A-Z]+", "NAME", key) for key in CASES} | NOT_OF_THE_MODEL
 
 
-@pytest.mark.parametrize("key", BASES)
+@pytest.mark.parametrize("key", CASES)
 def test_the_key_changes_a_metric(key, tmp_path, monkeypatch):
     def metrics(context, *last):
         words = [*context.split(), *last]
@@ -405,6 +431,6 @@ def test_the_key_changes_a_metric(key, tmp_path, monkeypatch):
     inside = {"name": "host", "gpus_per_node": 4, "alpha": 0, "node_betas_list": [8], "node_invbws_list": [8]}
     remote = {"nics_per_node": 2, "remote_alpha": 0, "remote_beta": 99, "remote_invbw": 99}
     (tmp_path / "host.json").write_text(json.dumps(inside | remote))
-    base, change = BASES[key], (CHANGES | SHOP_CHANGES | SHARED_CHANGES)[key]
+    base, change = CASES[key]
     value, context = change if isinstance(change, tuple) else (change, "")
     assert metrics(context, f"{key}={value}") != metrics(context)

@@ -64,7 +64,7 @@ def test_a_repair_waits_for_a_healthy_neighbor(tmp_path):
 
 
 def test_drained_neighbors_are_stranded_and_their_jobs_leave_first():
-    """The job on hosts 0 to 3 takes half an hour to save, and moves within the cube. Host 4 is next to host 0."""
+    """The job on hosts 0 to 3 saves for half an hour, and moves within the cube. Host 4 is next to 0."""
     jobs = {"j": {"shape": [2, 2, 4], "checkpoint_min": 600, "checkpoint_write_s": 1800}}
     result = run(POD, jobs=jobs, incidents=at((1, "wet", 4)), run={"days": 0.25})
     assert host_hours(result) == {BLOCKED: 0.5, AUTOMATED: 3}

@@ -145,8 +145,8 @@ def solved(words):
 
 
 def setting(key, value):
-    """Tests may not have a remedy's name."""
-    key = key.replace("NAME", "test") if key.startswith("diagnosis") else key
+    """Tests may not have a remedy's name, nor fabric faults a fault's."""
+    key = key.replace("NAME", "test") if key.startswith(("diagnosis", "fabric_faults")) else key
     return key, f"{'+' if key.endswith(('NAME', 'test', 'shifts', 'jobs')) else ''}{key}={value}"
 
 
