@@ -6,7 +6,7 @@ import pytest
 
 from fleetsim import DrainView
 from tests.queues import DEAD, fleet, life, replay, times
-from tests.support import assert_agrees, at, mean, run, timeline
+from tests.support import assert_agrees, at, exponential, mean, run, timeline
 
 AT_ONCE = {"scheduler": {"preempt_after_h": 0}}
 
@@ -143,3 +143,32 @@ def test_a_drain_policy_of_ones_own_sees_what_the_scheduler_knows():
     replay([(0, 8, 1, 7)], fleet(1), FLASH, policy={"drain": "own"}, policies=own)
     known = {"host": 0, "job": "logged", "job_hosts": 1, "priority": 7}
     assert views == [DrainView(time_h=3, until_checkpoint_h=2, until_end_h=5.25, **known)]
+
+
+@pytest.mark.slow
+def test_cascades_grow_with_the_load():
+    def branching(load):
+        """Large jobs ask for 96 of the 256 accelerators at full load, and small ones for 144."""
+        usual = {"run_h": exponential(6), "requeue_min": 5}
+        classes = {
+            "small": {"jobs_per_day": 576, "max_accelerators": 1, **usual},
+            "large": {
+                "jobs_per_day": 24,
+                "min_accelerators": 16,
+                "max_accelerators": 16,
+                "priority": 1,
+                **usual,
+            },
+        }
+        result = run(
+            fleet(64, 4),
+            DEAD,
+            run={"days": 4, "warmup_days": 1, "replicates": 4},
+            faults={"dead": {"rate_per_1000_host_days": 200}},
+            queue={"classes": classes, "load_factor": load},
+            scheduler={"preempt_after_h": 0},
+        )
+        return result.summary["metrics"]["branching_ratio"]
+
+    light, heavy = branching(0.5), branching(0.9)
+    assert light["high"] < heavy["low"]

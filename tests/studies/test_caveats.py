@@ -18,6 +18,10 @@ def screen(**keys):
     return {"diagnosis": {"screens": {"s": {"time_h": 1, "sensitivity": {"dead": 1}, **keys}}}}
 
 
+def queue(**keys):
+    return {"queue": {"classes": {"c": {"jobs_per_day": 1, **keys}}}}
+
+
 @pytest.mark.parametrize(("mean_days", "stays_apart"), [(1000, True), (0.2, False)])
 def test_slow_regimes_keep_replicates_apart_and_quick_ones_do_not(mean_days, stays_apart):
     regimes = {"calm": {"mean_days": mean_days}, "stormy": {"mean_days": mean_days, "rate_factor": 5}}
@@ -29,6 +33,7 @@ def test_slow_regimes_keep_replicates_apart_and_quick_ones_do_not(mean_days, sta
 
 def test_a_sound_scenario_has_none():
     assert run(SOUND).summary["warnings"] == []
+    assert run(SOUND, queue(), services={"s": {}}).summary["warnings"] == []
 
 
 @pytest.mark.parametrize(
@@ -98,6 +103,15 @@ def test_a_sound_scenario_has_none():
             {"campaigns": {"c": {"at_h": 1430, "remedy": "r"}}, "repair": {"remedies": {"r": {"time_h": 4}}}},
             "198 hosts still to do",
         ),
+        (queue(min_accelerators=512, run_h=100), "queue keeps growing"),
+        (queue(jobs_per_day=0), "c has no jobs"),
+        ({"queue": {"time_unit": "hours"}}, "time_unit does nothing"),
+        ({"scheduler": {"preempt_after_h": 1}}, "all jobs have the same priority"),
+        ({"scheduler": {"cold_start_min": 1}}, "cold_start_min does nothing"),
+        ({"scheduler": {"quarantine": {"fix_h": 1}}}, "quarantine holds no job"),
+        ({"jobs": {"j": {"regrow_after_h": 1}}}, "regrow_after_h does nothing"),
+        ({"services": {"s": {"requests_per_s": 12, "timeout_ms": 500}}}, "P99 is the timeout"),
+        ({"policy": {"repair": "joint"}}, "policy.repair does nothing"),
         ({"jobs": {"j": {"count": 3}}}, "1 began by waiting"),
         ({"jobs": {"j": {"checkpoint_write_s": 5}}}, "checkpoint_write_s does nothing"),
         ({"incidents": at((9999, "dead", 0))}, "after the end"),
