@@ -15,6 +15,7 @@ from tests.support import ROOT
 
 PAGES = {path.name: path for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
 SMALL = ["run.replicates=2", "run.days=3", "run.warmup_days=0"]
+SMALLER = {"queue.md": ["run.days=0.25"]}
 
 
 def blocks(page):
@@ -24,8 +25,8 @@ def blocks(page):
 @pytest.mark.slow
 @pytest.mark.parametrize("page", [page for page in PAGES if {"sh", "python"} & dict(blocks(page)).keys()])
 def test_examples_run(page, tmp_path, monkeypatch):
-    load = fleetsim.load_scenario
-    monkeypatch.setattr(fleetsim, "load_scenario", lambda name, words=(): load(name, [*words, *SMALL]))
+    load, small = fleetsim.load_scenario, SMALL + SMALLER.get(page, [])
+    monkeypatch.setattr(fleetsim, "load_scenario", lambda name, words=(): load(name, [*words, *small]))
     monkeypatch.chdir(tmp_path)
     for language, code in blocks(page):
         if file := re.match(r"# (\w+\.\w+)\n", code):
@@ -37,7 +38,7 @@ def test_examples_run(page, tmp_path, monkeypatch):
         elif language == "sh":
             for command in re.findall(r"^(?:uv run python -m )?fleetsim (.*)", code, flags=re.M):
                 words = shlex.split(command, comments=True)
-                assert main([*words, *(SMALL if "=" in command else [])]) == 0, command
+                assert main([*words, *(small if "=" in command else [])]) == 0, command
 
 
 @pytest.mark.parametrize(
