@@ -26,7 +26,5 @@ class JobLog:
     accelerators: NDArray[np.int64] = field(default_factory=_no_counts)
     priorities: NDArray[np.int64] = field(default_factory=_no_counts)
     """Added to that of the jobs' class."""
-    interruptions: NDArray[np.int64] = field(default_factory=_no_counts)
-    """Attempts that a host's failure ended. They are not replayed, since the scenario has its own faults."""
     notes: tuple[str, ...] = ()
     """What the reader left out or assumed, as sentences for a result's warnings."""

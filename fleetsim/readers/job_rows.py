@@ -41,7 +41,6 @@ class JobRows:
         self.ids, self.submit_h, self.run_h, self.sizes = ids, submit_h, run_h, sizes
         self.lines = np.array(table.lines, dtype=np.int64)
         self.priorities = np.zeros(len(ids), dtype=np.int64)
-        self.interruptions = np.zeros(len(ids), dtype=np.int64)
         self.kept = np.ones(len(ids), dtype=np.bool_)
         self._notes: list[str] = []
 
@@ -68,7 +67,6 @@ class JobRows:
         """
         first = min(parts)
         self.submit_h[first] = np.fmin.reduce(self.submit_h[parts])
-        self.interruptions[first] = self.interruptions[parts].sum()
         if ran := [part for part in parts if self.sizes[part] > 0 and self.run_h[part] >= 0]:
             size = self.sizes[ran].max()
             self.run_h[first] = (self.run_h[ran] * (self.sizes[ran] / size)).sum()
@@ -92,6 +90,5 @@ class JobRows:
             run_h=self.run_h[rows],
             accelerators=self.sizes[rows].astype(np.int64),
             priorities=self.priorities[rows],
-            interruptions=self.interruptions[rows],
             notes=tuple(self._notes),
         )

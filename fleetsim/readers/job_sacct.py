@@ -41,7 +41,6 @@ def sacct_jobs(sacct: SacctTable, date_order: DateOrder | None) -> JobLog:
 
     ids = list(table.columns[titles["id"]])
     jobs = JobRows(table, ids, times.columns_h[0], run_h, sizes)
-    jobs.interruptions[:] = started & _mask(state == "NODE_FAIL" for state in states)
     jobs.count(sacct.step_lines, "row", "for job steps", "left out, since steps are not jobs")
     jobs.count(sacct.text_lines, "line", "with no job", "taken as free text of the row above")
     under_way = _mask(state in _UNDER_WAY for state in states)

@@ -70,6 +70,8 @@ class Ledger:
         self.services: dict[str, JobAccount] = {}
         self.queued: dict[tuple[str, int], JobAccount] = {}
         """By class, and by the power of two up to which the jobs' sizes go."""
+        self.jobs_to_come = False
+        """Whether the queue would get more, if the run went on."""
         self.cascades = CascadeBooks()
         self.jobs_waiting, self.hosts_off = Gauge(env), Gauge(env)
         self.hosts_in: dict[State, int] = {**dict.fromkeys(State, 0), State.HEALTHY: fleet.hosts}

@@ -37,6 +37,7 @@ def figures_of(scenario: Scenario, ledger: Ledger, recovery_h: float) -> Figures
     # The first week always counts, or the replicates that finish soonest would have no figure.
     ends_days = [job["finish_days"] for job in jobs.values()]
     ends_days += [a.last_finish_h / 24 if a.is_done else math.inf for a in ledger.queued.values()]
+    ends_days += [math.inf] * ledger.jobs_to_come
     busy_days = max(ends_days) if ends_days and all(map(math.isfinite, ends_days)) else scenario.run.days
     busy_days = max(busy_days, min(7, scenario.run.days))
     weeks = [days[i : i + 7] for i in range(0, 7 * math.floor(busy_days / 7 + 1e-12), 7)]

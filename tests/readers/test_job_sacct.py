@@ -15,7 +15,7 @@ def row(job, state="COMPLETED", at_h=1, elapsed="02:00:00", gpus="gres/gpu=8", n
 def test_attempts_make_one_job_and_steps_add_nothing():
     attempts = [("NODE_FAIL", 1), ("NODE_FAIL", 4), ("COMPLETED", 7)]
     log = read(HEADER + "".join(row(job, *attempt) for attempt in attempts for job in ("5", "5.batch")))
-    assert (jobs(log), log.interruptions.tolist()) == ([("5", 1, 6, 8)], [2])
+    assert jobs(log) == [("5", 1, 6, 8)]
     assert "3 rows for job steps" in notes(log)
 
 

@@ -40,6 +40,21 @@ def test_who_is_displaced(shape, running, size, victims):
     assert [e["job"] for e in events if e["event"] == "preempted"] == [f"logged#{n}" for n in victims]
 
 
+@pytest.mark.parametrize(
+    ("running", "victims"),
+    [
+        ([(7, 4), (1, 0), (4, 1), (4, 1)], [3]),
+        ([*[(1, 0)] * 8, (1, 0), (4, 5)], [8]),
+        ([(8, 0), (4, 5), (4, 0)], [2]),
+    ],
+)
+def test_the_shared_host_that_costs_least_is_chosen(running, victims):
+    jobs = [(n / 10, 9, *job) for n, job in enumerate(running)]
+    hosts = math.ceil(sum(size for size, _ in running) / 8)
+    _, events = replay([*jobs, (1, 1, 4, 5)], fleet(hosts, 8), AT_ONCE)
+    assert [e["job"] for e in events if e["event"] == "preempted"] == [f"logged#{n}" for n in victims]
+
+
 def test_a_cascade_by_hand():
     """A job of 4 loses 4 hosts and displaces two of 2, each of which displaces two of 1."""
     jobs = [(0, 20, 4, 2), *[(0, 20, 2, 1)] * 2, *[(0, 20, 1, 0)] * 4]

@@ -38,7 +38,8 @@ def test_without_faults_the_queue_is_m_m_c(hosts, per_host, size, load):
 
 @pytest.mark.parametrize("backfill", ["easy", "greedy", "none"])
 @pytest.mark.parametrize(("seed", "priorities"), [(0, 1), (1, 3), (2, 1)])
-def test_start_times_match_a_scheduler_that_counts_processors(backfill, seed, priorities):
+@pytest.mark.parametrize("shape", [(24, 1), (1, 24)], ids=["whole hosts", "a shared host"])
+def test_start_times_match_a_scheduler_that_counts_processors(shape, backfill, seed, priorities):
     rng = np.random.default_rng(seed)
     columns = [
         np.cumsum(rng.integers(0, 4, 150)) / 4,
@@ -47,7 +48,7 @@ def test_start_times_match_a_scheduler_that_counts_processors(backfill, seed, pr
         rng.integers(0, priorities, 150),
     ]
     jobs = list(zip(*(column.tolist() for column in columns), strict=True))
-    _, events = replay(jobs, fleet(24, days=20), queue={"backfill": backfill})
+    _, events = replay(jobs, fleet(*shape, days=20), queue={"backfill": backfill})
     assert times(events, "started") == pytest.approx(start_times(jobs, 24, backfill))
 
 
@@ -107,6 +108,16 @@ def test_a_small_job_uses_a_partial_host():
     assert times(events, "started") == [21, 2]
 
 
+def test_a_small_job_can_reserve_a_partial_host():
+    _, events = replay(
+        [(2, 2, 4), (2, 1, 6), (2, 9, 2), (2, 9, 1)],
+        fleet(1, 8),
+        faults={"gpu": {"effect": "accelerator_down", "clears_h": 40}},
+        incidents=at((1, "gpu", 0)),
+    )
+    assert times(events, "started") == [2, 4, 5, 2]
+
+
 def test_a_crashed_job_goes_back_ahead_of_new_ones_and_loses_its_unsaved_work():
     logged = {"checkpoint_min": 120, "restart_min": 30}
     result, events = replay(
@@ -160,6 +171,18 @@ def test_a_cold_spare_takes_time_to_join_and_draws_no_power_while_off():
     assert mean(result, "energy_mwh") == pytest.approx(2 * 24 + 10)
 
 
+def test_a_host_that_is_back_before_the_cold_spare_joins_stays_on():
+    _, events = replay(
+        [],
+        fleet(3, days=1),
+        DEAD,
+        incidents=at((3, "dead", 0)),
+        jobs={"j": {"hosts": 2}},
+        scheduler={"cold_spares": 1, "cold_start_min": 15 * 60},
+    )
+    assert life(events, "j") == [(3, "interrupted"), (13, "resumed")]
+
+
 def test_an_elastic_job_shrinks_and_regrows():
     job = {
         "hosts": 4,
@@ -180,6 +203,18 @@ def test_a_shrunk_job_does_its_work_more_slowly():
         [(0, 30, 2), (0, 6, 4)], fleet(4), queue={"classes": {"logged": {"min_size_share": 0.5}}}
     )
     assert life(events, 1) == [(0, "started"), (0, "shrunk"), (12, "finished")]
+
+
+@pytest.mark.parametrize(("free_at_h", "end_h"), [(7.5, 8), (6, 7.5)])
+def test_a_job_grows_only_to_finish_sooner(free_at_h, end_h):
+    logged = {"min_size_share": 0.5, "restart_min": 30}
+    _, events = replay([(0, free_at_h, 2), (0, 4, 4)], fleet(4), queue={"classes": {"logged": logged}})
+    assert times(events, "finished") == [free_at_h, end_h]
+
+
+def test_the_last_week_counts_though_the_queue_is_empty_at_its_end():
+    result, _ = replay([(0, 1, 1), (200, 1, 1), (200, 1, 1), (400, 1, 1)], fleet(1, days=14))
+    assert mean(result, "worst_week_goodput") == pytest.approx(2 / 3)
 
 
 def test_a_job_too_large_for_the_fleet_is_refused_by_its_line():

@@ -222,7 +222,7 @@ class Capacity:
             if claim:
                 status = LENT if claim.borrowers else CORDONED
                 claim.grant()
-        if holder == _SHARED or dead or number in self._rooms.free_in:
+        if holder == _SHARED or dead or self._rooms.free_in.item(number):
             working = 0 if out or holder >= 0 or not (dead or holder == _SHARED) else self._per_host - dead
             # A queue would never leave a shared host empty, so one that waits for that takes no more jobs.
             closed = claim is not None and (recalled or holder == _NOBODY or self._has_queue)

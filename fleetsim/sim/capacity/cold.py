@@ -13,7 +13,7 @@ from fleetsim.sim.streams import Streams, uniform
 
 
 class ColdSpares:
-    """One unit starts up for each that is out. When that one is back, the next free unit is switched off."""
+    """One unit starts up for each that is out. Once both serve, the next free unit is switched off."""
 
     def __init__(
         self,
@@ -49,7 +49,7 @@ class ColdSpares:
                 self._on_change()
 
     def refill(self) -> None:
-        while len(self._off) < self._count - len(self._out):
+        while len(self._off) + len(self.joining_h) < self._count - len(self._out):
             if (unit := self._capacity.survey.last_free_unit()) is None:
                 return
             self._off.add(unit)

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from fleetsim.sim.capacity.placement import Mask
 from fleetsim.sim.capacity.pool import Pool
 
@@ -18,21 +20,20 @@ class Rooms:
         self._hosts = hosts
         self._pools: dict[Room, Pool] = {}
         self._open: dict[int, Room] = {}
-        self.free_in: dict[int, int] = {}
+        self.free_in = np.zeros(hosts, dtype=np.int64)
         """By host, closed ones included."""
         self.free = 0
 
     def set(self, host: int, room: Room, *, closed: bool) -> None:
-        self.free += room.free - self.free_in.pop(host, 0)
+        self.free += room.free - self.free_in.item(host)
+        self.free_in[host] = room.free
         if host in self._open:
             self._pools[self._open.pop(host)].set(host, False)
-        if room.free:
-            self.free_in[host] = room.free
-            if not closed:
-                self._open[host] = room
-                if room not in self._pools:
-                    self._pools[room] = Pool(self._hosts)
-                self._pools[room].set(host, True)
+        if room.free and not closed:
+            self._open[host] = room
+            if room not in self._pools:
+                self._pools[room] = Pool(self._hosts)
+            self._pools[room].set(host, True)
 
     def tightest(self, accelerators: int, *, suspect: bool) -> int | None:
         """The lowest-numbered of the hosts in which so many would leave the fewest free."""

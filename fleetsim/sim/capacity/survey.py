@@ -67,8 +67,10 @@ class Survey:
         ).tolist()
         return hosts
 
-    def room_in(self, host: int) -> int:
-        return self._rooms.free_in.get(host, 0)
+    @property
+    def room(self) -> Numbers:
+        """By host: the free accelerators of those that are shared or partial."""
+        return self._rooms.free_in
 
     def last_free_unit(self) -> int | None:
         if not self.spare_hosts:

@@ -12,13 +12,10 @@ from fleetsim.scenario.schema import Scenario
 from fleetsim.sim.capacity.survey import Survey
 from fleetsim.sim.workload.job import Job
 from fleetsim.sim.workload.lifecycle import Phase
-from fleetsim.sim.workload.lines import SHRUNK, Kind, Line, Lines, Order
+from fleetsim.sim.workload.lines import BACKFILL_DEPTH, SHRUNK, Kind, Line, Lines, Order
 from fleetsim.sim.workload.outlook import Outlook, Reservation
 from fleetsim.sim.workload.preemption import Bid, Preemptor, Takeover
 from fleetsim.sim.workload.sizing import Offer, largest_offer, offer_to_grow
-
-BACKFILL_DEPTH = 100
-"""How far down a line the scheduler looks for a job that is short enough."""
 
 _Turn = tuple[Order, Line | Job, int]
 """A job that would grow, or a line and a place in it."""
@@ -45,7 +42,7 @@ class Dispatcher:
         self.shrunk: dict[int, Job] = {}
         self._passed: list[Kind] = []
         self._reservations: dict[Kind, Reservation | None] = {}
-        self._just_reserved = False
+        self._just_reserved = self._is_backfilling = False
         self._preemptor = Preemptor(env, outlook, survey)
 
     def forget_reservations(self) -> None:
@@ -53,10 +50,11 @@ class Dispatcher:
         self._reservations.clear()
 
     def dispatch(self) -> None:
+        """Line by line until one holds the rest up, and then only the lines that could pass it."""
         turns = self._turns()
         self._look_afresh()
         while turns:
-            _, who, place = heapq.heappop(turns)
+            order, who, place = heapq.heappop(turns)
             if isinstance(who, Job):
                 if self._grow(who):
                     return
@@ -65,14 +63,16 @@ class Dispatcher:
             if isinstance(found, int):
                 heapq.heappush(turns, (who.order(found), who, found))
             elif found is None:
-                if self._backfill != "greedy":
-                    self._passed.append(who.kind)
+                if not self._is_backfilling:
+                    self._pass_over(who, turns)
             else:
                 self._start(who, place, found)
                 if isinstance(found, Takeover):  # Its victims join the lines, which calls another turn.
                     return
                 if not who.kind.plan.is_queued:  # What a static pod kept for it may now suit another.
                     turns = self._turns()
+                elif not self._is_backfilling:
+                    self._call_next(order, turns)
                 elif place < len(who.waiters):
                     heapq.heappush(turns, (who.order(place), who, place))
 
@@ -81,11 +81,44 @@ class Dispatcher:
         self._preemptor.forget()
 
     def _turns(self) -> list[_Turn]:
-        self._passed = []
-        turns: list[_Turn] = [(line.order(0), line, 0) for line in self._lines.all()]
-        turns += [((-job.priority, SHRUNK, job.number), job, 0) for job in self.shrunk.values()]
+        self._passed, self._is_backfilling = [], False
+        turns: list[_Turn] = [((-job.priority, SHRUNK, job.number), job, 0) for job in self.shrunk.values()]
         heapq.heapify(turns)
+        self._call_next(None, turns)
         return turns
+
+    def _call_next(self, after: Order | None, turns: list[_Turn]) -> None:
+        if line := self._lines.next_after(after):
+            heapq.heappush(turns, (line.order(0), line, 0))
+
+    def _pass_over(self, line: Line, turns: list[_Turn]) -> None:
+        order = line.order(0)
+        if not (turns or self._lines.next_after(order)):
+            return
+        if self._backfill != "greedy":
+            self._passed.append(line.kind)
+            if not self._reservation():
+                self._call_next(order, turns)
+                return
+        self._is_backfilling = True
+        for other in self._might_start(line.kind.priority):
+            if other.order(0) > order:
+                heapq.heappush(turns, (other.order(0), other, 0))
+
+    def _might_start(self, top_priority: int) -> list[Line]:
+        """By counts alone, so these are no fewer than the lines for which there is an opening."""
+        hosts, priority, shortest_h = self._lines.index.columns()
+        fits = hosts <= self._survey.free_hosts
+        if self._outlook.outranks_any(top_priority):
+            reach = self._preemptor.most_hosts(top_priority)
+            fits |= (hosts <= reach) & (priority > self._outlook.lowest_priority)
+        if reservation := self._reservation():
+            ahead_h = reservation.start_h - self._env.now + SAME_INSTANT_H
+            harmless = (shortest_h <= ahead_h) | (hosts <= reservation.slack + self._hot_spares)
+            if self._outlook.preempt_after_h <= ahead_h:
+                harmless |= priority < reservation.priority
+            fits &= harmless
+        return self._lines.index.chosen(fits)
 
     def _opening(self, line: Line, place: int) -> Offer | Takeover | int | None:
         """For the job at this place; or else the next place in the line for whose job there is one."""
@@ -105,6 +138,8 @@ class Dispatcher:
         if offer is None:
             return self._takeover(kind, None if is_short else reservation)
         if is_short or not reservation.hosts[offer.site.hosts].any():
+            return offer
+        if 0 < offer.footprint.share <= reservation.room:
             return offer
         if elsewhere := largest_offer(kind.plan, survey, self._spares_left_by(kind), reservation.hosts):
             return elsewhere
@@ -141,14 +176,14 @@ class Dispatcher:
         return found if found and found.victims else None
 
     def _start(self, line: Line, place: int, found: Offer | Takeover) -> None:
-        is_backfill = line.kind.plan.is_queued and any(map(self._reservations.get, self._passed))
+        reservation = self._reservation() if self._is_backfilling and line.kind.plan.is_queued else None
         job = self._take(line, place)
         for victim in found.victims if isinstance(found, Takeover) else ():
             victim.preempt(job)
         job.start(found.footprint if isinstance(found, Offer) else job.plan.footprints[0], found.site)
         self._on_placed(job)
         self._look_afresh()
-        if not is_backfill:
+        if not reservation or (reservation.room and reservation.hosts[found.site.hosts].any()):
             self.forget_reservations()
 
     def _grow(self, job: Job) -> bool:
@@ -157,7 +192,7 @@ class Dispatcher:
         is_due = job.phase is Phase.RUNNING and since_h >= job.plan.spec.regrow_after_h - SAME_INSTANT_H
         if is_due or (not since_h and job.phase in (Phase.RUNNING, Phase.RESTARTING)):
             offer = offer_to_grow(job, self._survey, self._hot_spares)
-            if offer and not self._reservation():
+            if offer and (not since_h or job.gains_by_growing(offer.footprint)) and not self._reservation():
                 job.grow(*offer)
                 self._on_placed(job)
                 self.forget_reservations()

@@ -8,6 +8,7 @@ from fleetsim.models.sampling import sampler
 from fleetsim.policies.degraded import DegradedPolicy
 from fleetsim.policies.drain import DrainChoice, DrainPolicy, DrainView
 from fleetsim.policies.registry import consult
+from fleetsim.scenario.draws import mean_of
 from fleetsim.scenario.geometry import Footprint
 from fleetsim.sim.capacity.placement import Site
 from fleetsim.sim.hosts.faults import Corruption
@@ -37,6 +38,12 @@ class Job(Lifecycle):
         if self.is_shrunk:
             self.story.note("shrunk", accelerators)
         self._restart(self._stopped_by)
+
+    def gains_by_growing(self, footprint: Footprint) -> bool:
+        """Whether it would finish sooner, for all that it must save and restart."""
+        plan, spec = self._progress.plan, self.plan.spec
+        saved_h = (self.expected_end_h() - self._env.now) * (1 - plan.size / self.plan.on(footprint).size)
+        return saved_h > (plan.cycle.write_h if plan.cycle else 0.0) + mean_of(spec.restart_min) / 60
 
     def grow(self, footprint: Footprint, site: Site) -> None:
         """It takes the hosts at once, and then saves and restarts."""

@@ -1,22 +1,29 @@
 """The jobs that wait. If the first of a line does not fit, nor do the others."""
 
+import math
+from bisect import bisect_left, bisect_right, insort
 from collections import deque
-from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import count, islice
+from operator import attrgetter
 from typing import NamedTuple
 
 from simpy import Environment
 
 from fleetsim.sim.ledger import Ledger
 from fleetsim.sim.workload.job import Job
+from fleetsim.sim.workload.line_index import LineIndex
 from fleetsim.sim.workload.plan import JobPlan
 from fleetsim.sim.workload.submissions import Submission
 
 AGAIN, SHRUNK, NEW = range(3)
 """Within a priority: long jobs and those that have run, then those that would grow, then new ones."""
 
+BACKFILL_DEPTH = 100
+"""How far down a line the scheduler looks for a job that is short enough."""
+
 Order = tuple[int, int, int]
+_HOLD_H = attrgetter("hold_h")
 
 
 class Newcomer(NamedTuple):
@@ -49,6 +56,8 @@ class Line:
     kind: Kind
     booked_until_h: float
     waiters: deque[Newcomer | Returner] = field(default_factory=deque)
+    shortest_h: float = math.inf
+    """The least `hold_h` within the depth of backfill."""
 
     def order(self, place: int) -> Order:
         return -self.kind.priority, self.kind.standing, self.waiters[place].ticket
@@ -58,14 +67,19 @@ class Lines:
     def __init__(self, env: Environment, ledger: Ledger) -> None:
         self._env, self._ledger = env, ledger
         self._lines: dict[Kind, Line] = {}
+        self._heads: list[Order] = []  # Sorted.
+        self._by_head: dict[Order, Line] = {}
+        self.index = LineIndex[Line]()
         self._tickets = count()
         self._queued = 0
 
     def __bool__(self) -> bool:
         return bool(self._lines)
 
-    def all(self) -> Iterable[Line]:
-        return self._lines.values()
+    def next_after(self, order: Order | None) -> Line | None:
+        """The line whose first job comes next."""
+        place = bisect_right(self._heads, order) if order else 0
+        return self._by_head[self._heads[place]] if place < len(self._heads) else None
 
     def submit(self, plan: JobPlan, job: Submission) -> None:
         hold_h = plan.cycle.elapsed_for_h(0.0, job.run_h) if plan.cycle else job.run_h
@@ -80,9 +94,14 @@ class Lines:
     def take(self, line: Line, place: int) -> Newcomer | Returner:
         self._change(line, -1)
         waiter = line.waiters[place]
+        if not place:
+            del self._by_head[line.order(0)], self._heads[bisect_left(self._heads, line.order(0))]
         del line.waiters[place]
-        if not line.waiters:
+        if line.waiters:
+            self._index(line, min(map(_HOLD_H, islice(line.waiters, BACKFILL_DEPTH))), new_head=not place)
+        else:
             del self._lines[line.kind]
+            self.index.remove(line)
         if isinstance(waiter, Newcomer) and waiter.submitted_h >= 0:
             line.kind.plan.account.waits_h.add(self._env.now - waiter.submitted_h)
         return waiter
@@ -100,6 +119,16 @@ class Lines:
         line = self._lines.get(kind) or self._lines.setdefault(kind, Line(kind, self._env.now))
         self._change(line, +1)
         line.waiters.append(waiter)
+        if len(line.waiters) <= BACKFILL_DEPTH:
+            self._index(line, min(line.shortest_h, waiter.hold_h), new_head=len(line.waiters) == 1)
+
+    def _index(self, line: Line, shortest_h: float, *, new_head: bool) -> None:
+        if new_head:
+            insort(self._heads, line.order(0))
+            self._by_head[line.order(0)] = line
+        if shortest_h != line.shortest_h:
+            least, line.shortest_h = line.kind.plan.footprints[0], shortest_h
+            self.index.set(line, 0 if least.share else least.hosts, line.kind.priority, shortest_h)
 
     def _change(self, line: Line, jobs: int) -> None:
         """Book the line's wait so far. A job that has started before books its own."""

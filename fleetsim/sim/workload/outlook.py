@@ -14,6 +14,7 @@ from fleetsim.scenario.geometry import Footprint
 from fleetsim.scenario.schema import Scenario
 from fleetsim.sim.capacity.capacity import Capacity
 from fleetsim.sim.capacity.placement import Mask
+from fleetsim.sim.capacity.pool import Numbers
 from fleetsim.sim.workload.job import Job
 
 
@@ -25,6 +26,8 @@ class Reservation(NamedTuple):
     priority: int
     slack: int
     """How many other hosts will be free by then."""
+    room: int
+    """The accelerators of its own host that a job smaller than a host will leave free."""
 
 
 class Holders(NamedTuple):
@@ -36,8 +39,6 @@ class Holders(NamedTuple):
     priority: Floats
     accelerators: Floats
     number: Floats
-    minus_priority: Floats
-    minus_ripe_h: Floats
 
 
 class Outlook:
@@ -54,6 +55,9 @@ class Outlook:
         self._rows: dict[int, tuple[float, ...]] = {}
         self._stale_jobs: dict[int, Job] = {}
         self._stale_hosts: set[int] = set()
+        self._per_host = scenario.fleet.accelerators_per_host
+        self._seats = np.zeros((len(Holders._fields), 0, self._per_host))
+        self._stale_seats: set[int] = set()
 
     def placed(self, job: Job) -> None:
         """Or moved, or restarted."""
@@ -81,8 +85,12 @@ class Outlook:
     def all_placed(self) -> list[Job]:
         return list(self._placed.values())
 
+    @property
+    def lowest_priority(self) -> float:
+        return min(self._priorities, default=math.inf)
+
     def outranks_any(self, priority: int) -> bool:
-        return self.preempt_after_h < math.inf and min(self._priorities, default=priority) < priority
+        return self.preempt_after_h < math.inf and self.lowest_priority < priority
 
     def jobs_on(self, host: int) -> list[Job]:
         return [self._placed[number] for number in self._capacity.holders_of(host)]
@@ -105,34 +113,68 @@ class Outlook:
                 self._table[:, host] = list(
                     map(max, zip(*(self._rows[j.number] for j in tenants), strict=True))
                 )
+        self._stale_seats |= self._stale_hosts
         self._stale_jobs.clear()
         self._stale_hosts.clear()
         return Holders(*self._table)
+
+    def rooms(self) -> tuple[Numbers, Holders]:
+        """The shared and partial hosts that take jobs. For each, a row with the holder of each accelerator.
+
+        Where one is free or dead, its figures are infinite.
+        """
+        self.holders()
+        if not self._seats.size:
+            self._seats = np.full((len(Holders._fields), self._count, self._per_host), math.inf)
+        for host in self._stale_seats:
+            tenants = (job for job in self.jobs_on(host) if job.plan.footprint.share)
+            seats = [self._rows[job.number] for job in tenants for _ in range(job.plan.footprint.share)]
+            self._seats[:, host] = math.inf
+            self._seats[:, host, : len(seats)] = np.transpose(seats)
+        self._stale_seats.clear()
+        survey, has_tenants = self._capacity.survey, Holders(*self._seats).number[:, 0] < math.inf
+        hosts = np.flatnonzero(survey.shareable() & (has_tenants | (survey.room > 0)))
+        return hosts, Holders(*self._seats[:, hosts])
 
     def reserve(
         self, footprint: Footprint, priority: int, spares: int, joining_h: Mapping[range, float]
     ) -> Reservation | None:
         """None if the job could not start even once all jobs that will end had ended."""
-        holders, survey, now_h = self.holders(), self._capacity.survey, self._env.now
-        free_h = np.where(
-            holders.priority < priority, np.minimum(holders.end_h, holders.ripe_h), holders.end_h
-        )
-        # A job that is overdue may end at any moment, and yet a free host is sooner.
-        free_h = np.where(survey.held(), np.maximum(free_h, now_h + SAME_INSTANT_H), math.inf)
+        survey, now_h = self._capacity.survey, self._env.now
+
+        def gone_h(jobs: Holders) -> Floats:
+            # A job that is overdue may end at any moment, and yet a free host is sooner.
+            ends_h = np.where(jobs.priority < priority, np.minimum(jobs.end_h, jobs.ripe_h), jobs.end_h)
+            return np.maximum(ends_h, now_h + SAME_INSTANT_H)
+
+        free_h = np.where(survey.held(), gone_h(self.holders()), math.inf)
         free_h[survey.free()] = now_h
         for hosts, time_h in joining_h.items():
             free_h[hosts.start : hosts.stop] = time_h
         survey.keep_spares(free_h, spares)
+        if footprint.share:
+            shared, seats = self.rooms()
+            seats_h = gone_h(seats)
+            free_h[shared] = cost_of_room(seats_h, footprint.share - survey.room[shared])
         if (soonest := survey.cheapest(footprint, free_h)) is None:
             return None
-        start_h = float(free_h[soonest.hosts].max())
+        start_h, room = float(free_h[soonest.hosts].max()), 0
         # Of the hosts that will do, those that come last, so that the free ones stay of use to others.
         latest = survey.cheapest(footprint, np.where(free_h <= start_h, -free_h, math.inf)) or soonest
         reserved = np.zeros(self._count, dtype=np.bool_)
         reserved[latest.hosts] = True
+        if footprint.share and (its_row := reserved[shared]).any():
+            room = (
+                survey.room[latest.hosts].item() + int((seats_h[its_row] <= start_h).sum()) - footprint.share
+            )
         slack = int(np.count_nonzero(free_h <= start_h)) - footprint.hosts
-        return Reservation(start_h, reserved, priority, slack)
+        return Reservation(start_h, reserved, priority, slack, room)
 
     def _row(self, job: Job) -> tuple[float, ...]:
         ripe_h = job.placed_h + self.preempt_after_h
-        return job.expected_end_h(), ripe_h, job.priority, job.plan.asked, job.number, -job.priority, -ripe_h
+        return job.expected_end_h(), ripe_h, job.priority, job.plan.asked, job.number
+
+
+def cost_of_room(seats: Floats, lacking: Numbers) -> Floats:
+    """For each row of costs, the largest among the cheapest so many."""
+    return np.sort(seats, axis=1)[np.arange(len(seats)), np.maximum(lacking - 1, 0)]

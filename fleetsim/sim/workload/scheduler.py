@@ -55,6 +55,8 @@ class Scheduler:
         capacity.on_given_back.append(self._plans_changed)
         if self._has_queue:
             env.process(self._admit(submissions(scenario, log, streams, env.now)))
+            is_endless = any(each.jobs_per_day for each in scenario.queue.classes.values())
+            ledger.jobs_to_come = is_endless or bool((log.submit_h >= scenario.run.days * 24).any())
 
     def start(self) -> None:
         self._cold.refill()
