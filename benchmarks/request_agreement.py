@@ -14,7 +14,7 @@ from joblib import Memory, Parallel, delayed
 
 from fleetsim.models.requests import RequestQueue
 from fleetsim.scenario.draws import Exponential, Lognormal
-from tests.twin.requests import erlang_c_quantile, fixed_service_quantile, run_requests
+from tests.twin.requests import erlang_c_quantile, fixed_service_quantile, run_requests, settled
 
 LEVELS = [0.5, 0.99]
 SLO_MS = 400.0
@@ -82,7 +82,7 @@ def model(stretches, service_ms, timeout_ms):
     queue = RequestQueue(service_ms, SLO_MS, timeout_ms)
     for stretch in stretches:
         queue.advance(*stretch)
-    page = queue.turn_page()
+    page = settled(queue.close()[0])
     return np.array(
         [*page.quantiles_ms(LEVELS), page.within_slo / page.requests, page.timed_out / page.requests]
     )
@@ -171,7 +171,8 @@ def replicate_s(service_ms, replicas, peak_load, timeout_ms, seed):
     for end_h, call in calls:
         queue.advance(*call)
         if end_h % 24 == 0:
-            queue.turn_page().quantiles_ms(LEVELS)
+            for page in queue.turn_page():
+                page.quantiles_ms(LEVELS)
     return time.process_time() - began
 
 

@@ -19,14 +19,24 @@ class Waits:
         self.times_ms, self.cdf, self._pool = times_ms, cdf, pool
         self.histogram = Histogram.of_curve(times_ms, cdf)
         self._over: dict[float, float] = {math.inf: 0.0}
+        self._late_ms: dict[float, float] = {}
 
     def over(self, limit_ms: float) -> float:
         """The chance that the wait and the service after it pass this limit."""
         if limit_ms not in self._over:
             service_ms, shares = self._pool.after_waiting_points
-            tail = 1 - np.interp(limit_ms - service_ms, self.times_ms, self.cdf)
-            self._over[limit_ms] = float((shares * tail).sum())
+            self._over[limit_ms] = float((shares * self._tail(limit_ms - service_ms)).sum())
         return self._over[limit_ms]
+
+    def late_ms(self, limit_ms: float) -> float:
+        """The mean service time, with that of a request which ends within this limit taken as 0."""
+        if limit_ms not in self._late_ms:
+            service_ms, shares = self._pool.after_waiting_points
+            self._late_ms[limit_ms] = float((shares * service_ms * self._tail(limit_ms - service_ms)).sum())
+        return self._late_ms[limit_ms]
+
+    def _tail(self, times_ms: Floats) -> Floats:
+        return np.asarray(1 - np.interp(times_ms, self.times_ms, self.cdf))
 
 
 class Outcome(NamedTuple):
@@ -66,6 +76,21 @@ class Condition:
     def busy(self, all_busy: float) -> Floats:
         """The busy share of each kind of slot, given the share of the time in which none is free."""
         return all_busy + (1 - all_busy) * self.free.busy
+
+    def work_ms(self, outcome: Outcome) -> tuple[float, float]:
+        """The time in slots of these requests, and of those among them that time out there."""
+        work_ms, late_ms = (
+            (outcome.at_once * each for each in self._at_once_ms) if outcome.at_once else (0.0, 0.0)
+        )
+        if outcome.waits:
+            work_ms += outcome.waited * self.pool.size / self.pool.capacity_per_ms
+            late_ms += outcome.waited * outcome.waits.late_ms(self.timeout_ms)
+        return work_ms, late_ms
+
+    @cached_property
+    def _at_once_ms(self) -> tuple[float, float]:
+        times_ms, shares = self.pool.service.stretched(self.pool.stretches, self.free.taken).points()
+        return float(times_ms @ shares), float(times_ms @ (shares * (times_ms > self.timeout_ms)))
 
     @cached_property
     def memory_ms(self) -> float:

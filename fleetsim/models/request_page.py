@@ -18,6 +18,8 @@ class RequestPage:
         self._waits_and_service_by_mix: dict[object, tuple[Histogram, Histogram]] = {}
         self._served = Histogram()
         self._requests = self._left = self._late = self._over_slo = 0.0
+        self.waiting = 0.0
+        """The requests that have arrived, and that have not been added."""
 
     def add(self, condition: Condition, outcome: Outcome, times: float) -> None:
         if times * outcome.requests <= 0:
@@ -38,6 +40,7 @@ class RequestPage:
             self._spread()
 
     def close(self) -> Latencies:
+        """Those that still wait are censored, not dropped."""
         self._spread()
         settled = self._served
         if self._timeout_ms < math.inf:
@@ -45,7 +48,8 @@ class RequestPage:
             settled.add(Histogram.of_points(np.array([self._timeout_ms]), np.array([self._left])))
         return Latencies(
             settled,
-            requests=self._requests,
+            requests=self._requests + self.waiting,
+            censored=self.waiting,
             timed_out=min(self._requests, self._left + self._late),
             within_slo=max(0.0, self._requests - self._left - self._over_slo),
         )

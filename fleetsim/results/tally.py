@@ -61,6 +61,7 @@ class Tally:
         self._daily_names = list(daily)
         values = np.array(list(daily.values()), dtype=np.float64)
         defined = ~np.isnan(values)
+        values[np.isinf(values)] = np.nan  # What the run's end hides in one replicate leaves no mean.
         self._count = self._count + defined
         step = np.where(defined, values - self._mean, 0.0)
         self._mean = self._mean + step / np.maximum(self._count, 1)

@@ -115,7 +115,9 @@ def _of_queued(accounts: Iterable[JobAccount]) -> dict[str, float]:
 def _of_service(scenario: Scenario, ledger: Ledger, name: str) -> dict[str, float]:
     account, daily_ms = ledger.services[name], (day.requests[name]["request_p99_ms"] for day in ledger.days)
     latencies, held = account.latencies, account.time.held
-    busy_h = sum(held[h] for h in ("useful", "slow_network", "stragglers", "stale_offsets", "corrupted"))
+    busy_h = sum(
+        held[h] for h in ("useful", "slow_network", "stragglers", "stale_offsets", "corrupted", "lost_work")
+    )
     percentiles_ms = latencies.quantiles_ms(list(_REQUEST_PERCENTILES.values()))
     return {
         "requests": latencies.requests,

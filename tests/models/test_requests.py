@@ -7,7 +7,13 @@ import pytest
 
 from fleetsim.models.requests import Latencies, RequestQueue
 from fleetsim.scenario.draws import Empirical, Exponential, Gamma, Lognormal, Mixture, Weibull
-from tests.twin.requests import erlang_c_quantile, erlang_c_tail, fixed_service_quantile, run_requests
+from tests.twin.requests import (
+    erlang_c_quantile,
+    erlang_c_tail,
+    fixed_service_quantile,
+    run_requests,
+    settled,
+)
 
 SLO_MS = 400.0
 # Each has a mean of 100 ms, so a slot serves 10 requests a second.
@@ -33,13 +39,17 @@ def modeled(pieces, service_ms, timeout_ms=None):
     queue = RequestQueue(service_ms, SLO_MS, timeout_ms)
     for piece in pieces:
         queue.advance(*piece)
-    return queue.turn_page()
+    return queue.close()[0]
+
+
+def backlog(queue):
+    return sum(page.censored for page in queue.close())
 
 
 def assert_like_the_twin(pieces, service_ms, timeout_ms=None, runs=1):
     seen = [run_requests(pieces, seed, service_ms, SLO_MS, timeout_ms) for seed in range(runs)]
     latencies_ms = np.concatenate([run.latencies_ms for run in seen])
-    page = modeled(pieces, service_ms, timeout_ms)
+    page = settled(modeled(pieces, service_ms, timeout_ms))
     assert page.quantiles_ms([0.99])[0] == pytest.approx(np.quantile(latencies_ms, 0.99), rel=0.1)
     for name in ("within_slo", "timed_out"):
         share = sum(getattr(run, name) for run in seen) / len(latencies_ms)
@@ -122,29 +132,28 @@ def test_the_busy_time_is_the_work_that_came_though_it_had_to_wait():
 def test_a_backlog_grows_and_drains_by_the_gap_between_demand_and_capacity():
     queue = RequestQueue(100.0, SLO_MS, None)
     queue.advance(3600, 100, like(8))
-    assert queue.backlog == pytest.approx(3600 * 20, rel=0.01)
+    assert backlog(queue) == pytest.approx(3600 * 20, rel=0.01)
     queue.advance(900, 40, like(8))
-    assert queue.backlog == pytest.approx(3600 * 10, rel=0.01)
+    assert backlog(queue) == pytest.approx(3600 * 10, rel=0.01)
     queue.advance(3600, 40, like(8))
-    assert queue.backlog == 0
-    assert queue.turn_page().quantiles_ms([1])[0] == pytest.approx(900_000, rel=0.05)
+    assert backlog(queue) == 0
+    assert queue.close()[0].quantiles_ms([1])[0] == pytest.approx(900_000, rel=0.05)
 
 
 def test_with_no_slots_every_request_counts_at_the_timeout():
     queue = RequestQueue(100.0, slo_ms=5000, timeout_ms=2000)
     assert queue.advance(3600, 10, ()) == ()
-    page = queue.turn_page()
-    assert (page.requests, page.timed_out, page.within_slo) == pytest.approx((35_980, 35_980, 0))
+    (page,) = queue.close()
+    assert (page.requests, page.timed_out, page.within_slo) == pytest.approx((36_000, 35_980, 0))
     assert page.quantiles_ms([0.01, 0.99]) == [2000, 2000]
-    assert queue.backlog == pytest.approx(20)
+    assert page.censored == pytest.approx(20)
 
 
 def test_requests_that_still_wait_are_censored_and_miss_the_slo():
     queue = RequestQueue(100.0, SLO_MS, None)
     queue.advance(900, 10, like(100))
     queue.advance(100, 10, ())
-    total = queue.turn_page()
-    total.add(queue.unsettled())
+    (total,) = queue.close()
     assert (total.requests, total.within_slo, total.timed_out) == pytest.approx((10_000, 9000, 0))
     assert total.quantiles_ms([0.5, 0.99]) == [100, math.inf]
 
@@ -180,12 +189,15 @@ def test_requests_are_conserved(service_ms):
         queue, total, arrived = RequestQueue(service_ms, SLO_MS, timeout_ms), Latencies(), 0.0
         for piece in random_pieces(random.Random(seed)):
             assert all(0 <= share <= 1 for share in queue.advance(*piece))
-            total.add(queue.turn_page())
+            for page in queue.turn_page():
+                total.add(page)
             arrived += piece[0] * piece[1]
-            assert total.requests + queue.unsettled().requests == pytest.approx(arrived, rel=1e-9)
+            assert total.requests + sum(page.requests for page in queue.close()) == pytest.approx(
+                arrived, rel=1e-9
+            )
             assert total.within_slo + total.timed_out <= total.requests * (1 + 1e-9)
         queue.advance(1e6, 0, like(8))
-        assert queue.backlog == 0
+        assert backlog(queue) == 0
 
 
 def test_the_same_history_gives_the_same_figures():

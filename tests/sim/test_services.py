@@ -95,7 +95,29 @@ def test_a_backlog_that_grows_without_bound_is_censored_and_warned_of():
     result = run(fleet(1), service(requests_per_s=12))
     assert mean(result, "request_p99_ms") is None
     assert mean(result, "services.s.requests") == pytest.approx(12 * 48 * 3600)
-    assert (
-        sum("grows without bound" in w or "hide its request_p99" in w for w in result.summary["warnings"])
-        == 2
+    assert mean(result, "worst_day_request_p99_ms") is None
+    assert sum("without bound" in w or "hide its request_p99" in w for w in result.summary["warnings"]) == 2
+
+
+def test_a_request_belongs_to_the_day_on_which_it_arrived():
+    """The only replica is gone from hour 30 to hour 72, and then clears the backlog in no time."""
+    result = run(
+        fleet(1, days=4),
+        service(slots_per_replica=10_000, requests_per_s=1),
+        faults={"dead": {"clears_h": 42}},
+        incidents=at((30, "dead", 0)),
     )
+    assert list(result.daily["slo_attainment"]) == pytest.approx([1, 0.25, 0, 1], abs=0.005)
+    p99_h = result.daily["request_p99_ms"] / 3.6e6
+    assert list(p99_h) == pytest.approx([0, 42, 24, 0], rel=0.12, abs=1e-3)
+    assert mean(result, "worst_day_request_p99_ms") / 3.6e6 == pytest.approx(42, rel=0.02)
+
+
+@pytest.mark.parametrize(("load", "timeout_ms"), [(0.5, 200), (0.9, 400), (1.2, 1000)])
+def test_work_on_requests_that_time_out_is_lost(load, timeout_ms):
+    request = {"service_ms": exponential(100), "slo_ms": timeout_ms, "timeout_ms": timeout_ms}
+    result = run(fleet(1), service(slots_per_replica=4, requests_per_s=40 * load, **request))
+    request["service_ms"] = result.scenario.services["s"].service_ms
+    twin = run_requests([(3000, 40 * load, ((1, 4),))], 0, **request)
+    assert mean(result, "time_budget.lost_work") == pytest.approx(twin.late_s / 12_000, abs=0.015)
+    assert mean(result, "fleet_goodput") == pytest.approx((twin.work_s[1] - twin.late_s) / 12_000, abs=0.015)

@@ -23,6 +23,8 @@ class Requests:
     """At the end."""
     work_s: Counter = field(default_factory=Counter)
     """Seconds of service begun, by the slots' stretch."""
+    late_s: float = 0.0
+    """Those of them that went to requests which timed out."""
 
 
 def run_requests(stretches, seed, service_ms, slo_ms, timeout_ms=None):
@@ -55,6 +57,7 @@ def run_requests(stretches, seed, service_ms, slo_ms, timeout_ms=None):
                 heappush(busy, (now_s + taken_ms / 1000, stretch))
                 seen.work_s[stretch] += taken_ms / 1000
                 latency_ms = 1000 * (now_s - arrival_s) + taken_ms
+                seen.late_s += taken_ms / 1000 * (latency_ms > 1000 * timeout_s)
             if timeout_ms is not None and latency_ms > timeout_ms:
                 seen.timed_out += 1
                 latency_ms = timeout_ms
@@ -75,6 +78,12 @@ def _arrivals(rng, stretches):
         while requests_per_s and (time_s := time_s + rng.expovariate(requests_per_s)) < end_s:
             yield time_s
     yield math.inf
+
+
+def settled(page):
+    """The model's page without the requests that still wait, of which the twin has no latency."""
+    page.requests, page.censored = page.requests - page.censored, 0.0
+    return page
 
 
 def _change_slots(rng, old, slots, now_s):

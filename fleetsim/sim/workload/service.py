@@ -1,17 +1,17 @@
 """An inference service: one queue of requests before the slots of the replicas that serve."""
 
 import math
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Collection
 from typing import NamedTuple
 
 from simpy import Environment
 
-from fleetsim.models.requests import RequestQueue
+from fleetsim.models.requests import Latencies, RequestQueue
 from fleetsim.scenario import services
 from fleetsim.sim.figures import ratio
 from fleetsim.sim.hosts.faults import Corruption
-from fleetsim.sim.ledger import Ledger
+from fleetsim.sim.ledger import Day, Ledger
 from fleetsim.sim.workload.job import Job
 from fleetsim.sim.workload.lifecycle import Phase
 from fleetsim.sim.workload.pace import Pace, book_running
@@ -34,6 +34,7 @@ class Service:
         self._serving: dict[int, _Serving] = {}
         self._replicas: Counter[_Serving] = Counter()
         self._booked_until_h = env.now
+        self._open_days: deque[Day | None] = deque()  # Their requests still wait. None is of the warm-up.
 
     def replica_changed(self, number: int, pace: Pace | None, corrupt: bool = False) -> None:
         """With no pace, it serves no requests."""
@@ -48,16 +49,21 @@ class Service:
 
     def close_day(self) -> None:
         self._catch_up()
-        latencies = self._queue.turn_page()
-        if self._ledger.measuring:
-            self._plan.account.latencies.add(latencies)
-            self._ledger.today.requests[self._plan.name] = {
-                "request_p99_ms": latencies.quantiles_ms([0.99])[0],
-                "slo_attainment": ratio(latencies.within_slo, latencies.requests),
-            }
+        self._open_days.append(self._ledger.today if self._ledger.measuring else None)
+        self._book_requests(self._queue.turn_page())
 
     def close(self) -> None:
-        self._plan.account.latencies.add(self._queue.unsettled())
+        self._book_requests(self._queue.close()[: len(self._open_days)])
+
+    def _book_requests(self, pages: list[Latencies]) -> None:
+        """A request belongs to the day on which it arrived."""
+        for latencies in pages:
+            if day := self._open_days.popleft():
+                self._plan.account.latencies.add(latencies)
+                day.requests[self._plan.name] = {
+                    "request_p99_ms": latencies.quantiles_ms([0.99])[0],
+                    "slo_attainment": ratio(latencies.within_slo, latencies.requests),
+                }
 
     def _catch_up(self) -> None:
         spec, by_stretch = self._spec, Counter[float]()
@@ -77,15 +83,19 @@ class Service:
             for (stretch, _), share in zip(slots, shares, strict=True):
                 busy_h[stretch] += share * (end_h - start_h)
             self._booked_until_h = end_h
+        late_share = self._queue.take_late_share()
         if self._ledger.measuring and elapsed_h:
-            self._book(elapsed_h, busy_h)
+            self._book(elapsed_h, busy_h, late_share)
 
-    def _book(self, elapsed_h: float, busy_h: dict[float, float]) -> None:
+    def _book(self, elapsed_h: float, busy_h: dict[float, float], late_share: float) -> None:
         today, account = self._ledger.today, self._plan.account
         for (stretch, pace, corrupt), replicas in self._replicas.items():
             accelerators = replicas * self._plan.accelerators
+            late_h = accelerators * busy_h[stretch] * late_share
             for time in (today.services, account.time):
-                book_running(time, accelerators * busy_h[stretch], pace, corrupt)
+                book_running(time, accelerators * busy_h[stretch] - late_h, pace, corrupt)
+                time.held["lost_work"] += late_h
+                time.computing += late_h * pace.computing
             headroom = accelerators * (elapsed_h - busy_h[stretch])
             today.headroom += headroom
             account.headroom += headroom
