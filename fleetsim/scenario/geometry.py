@@ -49,6 +49,12 @@ def scaled(unit: Shape, counts: Shape) -> Shape:
     return (unit[0] * counts[0], unit[1] * counts[1], unit[2] * counts[2])
 
 
+def coordinates(index: int, shape: Shape) -> Shape:
+    rest, z = divmod(index, shape[2])
+    x, y = divmod(rest, shape[1])
+    return x, y, z
+
+
 def spell(shape: Iterable[int]) -> str:
     return "x".join(map(str, shape))
 
@@ -71,7 +77,9 @@ def footprint_of(scenario: Scenario, entry: Entry) -> Footprint:
     """Raises InputError if the job or replica could not run even on an empty, healthy fleet."""
     (key, accelerators), shape = _size_of(scenario, entry), entry.job.shape
     hosts, share = divmod(accelerators, scenario.fleet.accelerators_per_host)
-    if share and (hosts or shape):
+    if share and shape and not hosts:
+        raise InputError(f"{key}: is smaller than a host. Give the job accelerators: {share} in its place.")
+    if share and hosts:
         raise InputError(
             f"{key}: only a job given as fewer accelerators than a host has can share one, and "
             f"{accelerators} is not a multiple of fleet.accelerators_per_host "

@@ -1,6 +1,6 @@
 """Which hosts of a torus are wired to one another."""
 
-from fleetsim.scenario.geometry import Pod, Shape, scaled
+from fleetsim.scenario.geometry import Pod, Shape, coordinates, scaled
 
 AXES = 3
 
@@ -13,8 +13,8 @@ def links_of(pod: Pod, host: int) -> list[tuple[int, int]]:
     """
     cube, within = divmod(host, pod.hosts_per_cube)
     cubes, first_cube = (pod.cubes, 0) if pod.static else ((1, 1, 1), cube)
-    corner = scaled(pod.cube_hosts, _coordinates(cube - first_cube, cubes))
-    here = [a + b for a, b in zip(corner, _coordinates(within, pod.cube_hosts), strict=True)]
+    corner = scaled(pod.cube_hosts, coordinates(cube - first_cube, cubes))
+    here = [a + b for a, b in zip(corner, coordinates(within, pod.cube_hosts), strict=True)]
     links = set()
     for axis, length in enumerate(scaled(pod.cube_hosts, cubes)):
         for step in (-1, 1):
@@ -29,12 +29,6 @@ def links_of(pod: Pod, host: int) -> list[tuple[int, int]]:
 def neighbors_of(pod: Pod, host: int) -> tuple[int, ...]:
     """Every host has as many."""
     return tuple(other for other, _ in links_of(pod, host))
-
-
-def _coordinates(index: int, shape: Shape) -> Shape:
-    rest, z = divmod(index, shape[2])
-    x, y = divmod(rest, shape[1])
-    return x, y, z
 
 
 def _index(at: tuple[int, ...], shape: Shape) -> int:

@@ -48,6 +48,35 @@ def warning(result, start):
     return next((line for line in result.summary["warnings"] if line.startswith(start)), None)
 
 
+def test_a_host_that_is_down_takes_the_place_of_one_that_waits_for_its_job():
+    moves = timeline(
+        POD,
+        ALONE,
+        cap(1),
+        jobs={"j": {"hosts": 16}},
+        campaigns={"f": {"at_h": 1, "remedy": "reboot"}},
+        policy={"drain": "job_end"},
+        incidents=at((5, "plain", 20, 30)),
+    )
+    assert [(time_h, host) for time_h, host, state in moves if state == BACK] == [(6, 20), (7, 30)]
+
+
+def test_a_dead_host_holds_no_place_while_it_waits_for_a_part():
+    moves = timeline(
+        POD,
+        ALONE,
+        cap(1),
+        faults={"worn": {"fixed_by": {"swap": 1}}},
+        parts={"tray": {"stock": 0, "lead_time_h": 10}},
+        repair={
+            "remedies": {"swap": {"time_h": 1, "part": "tray"}},
+            "playbooks": {"worn": ["reboot", "swap"]},
+        },
+        incidents=at((1, "worn", 1), (5, "plain", 20)),
+    )
+    assert [(time_h, host) for time_h, host, state in moves if state == BACK] == [(6, 20), (13, 1)]
+
+
 def test_a_repair_waits_for_a_healthy_neighbor(tmp_path):
     layers = POD, {"incidents": at((1, "plain", 1), (1.5, "tested", 0))}
     assert timeline(*layers) == [

@@ -193,6 +193,13 @@ def test_service_slows_the_next_cube_unless_switches_part_them(wiring, slowed):
     )
 
 
+def test_work_on_both_sides_of_a_slice_does_not_crash_it():
+    """Hosts 1 and 3 lie on either side of hosts 0 and 2."""
+    jobs = {"j": {"hosts": 1, "count": 4, "gradient_gbyte": 1}}
+    result = run(POD, SERVICE, jobs=jobs, run={"replicates": 10}, incidents=at((1, "dead", 1, 3)))
+    assert mean(result, "interruptions") == 2
+
+
 SWITCHED = {"network": {"kind": "switched"}}
 
 

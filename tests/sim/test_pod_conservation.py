@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fleetsim.scenario.merging import merge
-from tests.generated import fixed, hours, one_of, outages, scenarios, shops
+from tests.generated import fixed, hours, one_of, outages, scenarios, shops, workloads
 from tests.sim.test_conservation import assert_conserves
 
 on_a_tray = fixed({"cuts_links": st.booleans(), "neighbors": one_of(["healthy", "drained", None])})
@@ -32,6 +32,6 @@ pods = fixed(
 
 @pytest.mark.slow
 @settings(max_examples=80)
-@given(scenarios, shops | st.just({}), pods, outages)
-def test_generated_pods_conserve(data, shop, pod, log):
-    assert_conserves(merge(merge(data, shop), pod), log)
+@given(scenarios, shops | st.just({}), pods, st.just({}) | workloads, outages)
+def test_generated_pods_conserve(data, shop, pod, workload, log):
+    assert_conserves(merge(merge(merge(data, shop), workload), pod), log)

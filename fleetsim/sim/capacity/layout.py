@@ -3,20 +3,14 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from fleetsim.scenario.geometry import Pod, Shape, scaled
+from fleetsim.scenario.geometry import Pod, Shape, coordinates, scaled
 
 
 class Ring(NamedTuple):
-    """The chips along one axis at fixed other coordinates."""
+    """The chips along one axis at fixed other coordinates. With none, it stands for the axis alone."""
 
     axis: int
     across: tuple[int, ...]
-
-
-def _coordinates(index: int, shape: Shape) -> Shape:
-    rest, z = divmod(index, shape[2])
-    x, y = divmod(rest, shape[1])
-    return x, y, z
 
 
 @dataclass(frozen=True)
@@ -49,14 +43,14 @@ class Layout:
         host_chips = self.pod.host_chips
         chip, which = divmod(int(u * host_chips[0] * host_chips[1] * host_chips[2] * len(axes)), len(axes))
         origin = scaled(host_chips, self._host_coordinates(rank))
-        at = [a + b for a, b in zip(origin, _coordinates(chip, host_chips), strict=True)]
+        at = [a + b for a, b in zip(origin, coordinates(chip, host_chips), strict=True)]
         del at[axes[which]]
         return Ring(axes[which], tuple(at))
 
     def _host_coordinates(self, rank: int) -> Shape:
         if not self.whole_cubes:
-            return _coordinates(rank, self.box)
+            return coordinates(rank, self.box)
         cube, within = divmod(rank, self.pod.hosts_per_cube)
-        corner = scaled(self.pod.cube_hosts, _coordinates(cube, self.box))
-        x, y, z = _coordinates(within, self.pod.cube_hosts)
+        corner = scaled(self.pod.cube_hosts, coordinates(cube, self.box))
+        x, y, z = coordinates(within, self.pod.cube_hosts)
         return corner[0] + x, corner[1] + y, corner[2] + z

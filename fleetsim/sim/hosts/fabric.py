@@ -14,13 +14,12 @@ from fleetsim.scenario.neighbors import AXES, links_of
 from fleetsim.scenario.schema import Scenario
 from fleetsim.sim.clock import FAULTS, LateTimeout
 from fleetsim.sim.hosts.arrivals import Swing, arrivals
-from fleetsim.sim.hosts.faults import Fault, Mode, link_mode
+from fleetsim.sim.hosts.faults import LINK, Fault, Mode, link_mode
 from fleetsim.sim.hosts.hosts import Hosts
 from fleetsim.sim.ledger import Ledger
 from fleetsim.sim.streams import Streams, derive, label, uniform
 
 _UNIT, _AXIS, _CUT = map(label, ("unit", "axis", "cut"))
-_LINK = label("link")  # The draw by which a slice finds the chip of a lost link, and so its ring.
 
 
 class Breakage(NamedTuple):
@@ -59,7 +58,7 @@ class Fabric:
         """Each neighbor lacks a link, on the axis that they share, until these are restored."""
         mode = self._modes[cut_by(remedy)]
         return [
-            self._lose_link(mode, other, derive(key, _CUT, other), axis)
+            self._lose_link(mode, other, derive(key, _CUT, other), axis, leaves_slice=True)
             for other, axis in links_of(self._pod, host)
         ]
 
@@ -124,7 +123,7 @@ class Fabric:
             self._hosts.remove(link, self._scenario.fabric_faults[name].remedy)
 
         axis, gauge = int(uniform(key, _AXIS) * AXES), self._ledger.repair.gauge("cables_down")
-        if (cable := (host, axis, int(uniform(key, _LINK) * self._chips))) in self._cables_down:
+        if (cable := (host, axis, int(uniform(key, LINK) * self._chips))) in self._cables_down:
             return None
         self._cables_down.add(cable)
         gauge.set(len(self._cables_down))
@@ -146,7 +145,7 @@ class Fabric:
         flip(+1)
         return lambda: flip(-1)
 
-    def _lose_link(self, mode: Mode, host: int, key: int, axis: int) -> Fault:
-        link = Fault(mode, host, key, axis=axis, known=True)
+    def _lose_link(self, mode: Mode, host: int, key: int, axis: int, *, leaves_slice: bool = False) -> Fault:
+        link = Fault(mode, host, key, axis=axis, leaves_slice=leaves_slice, known=True)
         self._hosts.add(link)
         return link

@@ -11,6 +11,10 @@ from fleetsim.scenario.faults import FaultMode
 from fleetsim.scenario.playbooks import chances_along, fix_chances, playbook_for, symptom_of
 from fleetsim.scenario.schema import Scenario
 from fleetsim.sim.hosts.places import Lineage, Place, lineage_of
+from fleetsim.sim.streams import label
+
+LINK = label("link")
+"""The draw that gives a lost link its chip, and so its ring."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -66,6 +70,8 @@ class Fault:
     """Like `nics`, what it costs the host: less, where other faults cost the same units."""
     axis: int | None = None
     """Of the link that it costs on a torus. None is any."""
+    leaves_slice: bool = False
+    """That link leads to a host in repair, so it lies in no ring of a job that runs."""
     cuts_ring: bool = False
     fatal: bool = False
     """It has crashed the host: by its nature, or as one lost link or accelerator too many."""

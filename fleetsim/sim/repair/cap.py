@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from itertools import islice
 
 from simpy import Environment, Event
 
@@ -16,6 +17,7 @@ class Cap:
         self.users: dict[int, set[int]] = {}
         """For each host with a place, the hosts whose work holds it."""
         self._lobby: dict[int, Event] = {}
+        self._draining: dict[int, Event] = {}
         self._call_is_due = False
         self.on_placed: list[Callable[[int], None]] = []
         self.on_room: list[Callable[[], None]] = []
@@ -60,6 +62,20 @@ class Cap:
         """For a host that serves on meanwhile: an event for when it may ask again."""
         self._lobby[host] = self._env.event()
         return self._lobby[host]
+
+    def while_draining(self, host: int) -> Event:
+        """For a host that has a place and still serves: an event for when one that is down needs it."""
+        self._draining[host] = self._env.event()
+        return self._draining[host]
+
+    def end_drain(self, host: int) -> None:
+        self._draining.pop(host, None)
+
+    def call_in(self, places: int) -> None:
+        """From the hosts that began to drain last."""
+        alone = (host for host in reversed(self._draining) if self.users.get(host) == {host})
+        for host in list(islice(alone, places)):
+            self._draining.pop(host).succeed()
 
     def _call_later(self) -> None:
         if self._lobby and self.has_room and not self._call_is_due:

@@ -90,6 +90,11 @@ class Permits:
         self._release(permit, permit.holds - {permit.host})
         self._cap.hand_on()
 
+    def awaits_part(self, host: int) -> None:
+        """One that is down of itself needs no place meanwhile, even if an earlier remedy gave it one."""
+        if (down := self._hosts.get(host)) and any(fault.fatal for fault in down.known):
+            self._cap.keep(host, wanted=False)
+
     def host_changed(self, host: Host) -> None:
         for number in self._neighbors(host.number) if self.blocked and not host.holds else ():
             if (permit := self.blocked.get(number)) and host.number in permit.healthy:
@@ -163,6 +168,7 @@ class Permits:
         if permit.holds != permit.wants:
             self._line[permit.host] = permit
             self._book(permit, "no_place")
+            self._cap.call_in(len(permit.wants - permit.holds))
             return
         self._line.pop(permit.host, None)
         if all(map(self._hosts.serves, permit.healthy)):

@@ -71,16 +71,19 @@ class RepairWorkflow:
                 yield from task.run()
             else:
                 by_need = {task.need: task for task in reversed([first, *tasks])}
-                self._cap.keep(
-                    number, wanted=Need.DRAIN in by_need
-                )  # No job leaves for a place that is gone.
+                # No job leaves for a place that is gone.
+                self._cap.keep(number, wanted=Need.DRAIN in by_need)
                 if Need.NOTHING in by_need and Need.DRAIN not in by_need:
                     yield from by_need[Need.NOTHING].run()
                     continue
                 drain = drains.drain(number, by_need[Need.DRAIN].key if Need.DRAIN in by_need else None)
-                yield drain | ticket.next_change(self._env)
+                called_in = self._cap.while_draining(number)
+                yield self._env.any_of([drain, ticket.next_change(self._env), called_in])
                 drained = drain.triggered
+                self._cap.end_drain(number)
                 drains.end_drain(number)
+                if called_in.triggered and not (drained or hosts.known_to_be_out(number)):
+                    self._cap.keep(number, wanted=False)
         del self._tickets[number]
         hosts.release(number, Hold.REPAIR)
         self._cap.keep(number, wanted=False)

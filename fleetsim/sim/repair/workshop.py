@@ -111,6 +111,7 @@ class Workshop:
         stock, patience_h = remedy.stock, self._repair.retirement.part_wait_h
         if stock and (turn := stock.take(uniform(aim.key, remedy.lead_label, aim.attempt), priority)):
             enter(State.AWAITING_PART)
+            self._permits.awaits_part(aim.host)
             yield turn if patience_h is None else turn | self._env.timeout(patience_h)
             if not turn.triggered:
                 stock.withdraw(turn)

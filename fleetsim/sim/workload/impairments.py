@@ -1,18 +1,17 @@
 """Counts of what is wrong with a job's hosts, from which its pace follows."""
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 from fleetsim.models.step_time import Kinds, exposed_s, means, pack
 from fleetsim.sim.capacity.layout import Layout, Ring
-from fleetsim.sim.hosts.faults import Fault
-from fleetsim.sim.streams import label, uniform
+from fleetsim.sim.hosts.faults import LINK, Fault
+from fleetsim.sim.streams import uniform
 from fleetsim.sim.workload.pace import Cases, Pace, pace_of
 from fleetsim.sim.workload.plan import JobPlan
 from fleetsim.sim.workload.workers import Workers
 
-_LINK = label("link")
 _Key = TypeVar("_Key", bound=Hashable)
 
 
@@ -27,15 +26,17 @@ class Impairment(NamedTuple):
 
 
 def impairment_of(plan: JobPlan, layout: Layout | None, rank: int, faults: Sequence[Fault]) -> Impairment:
-    lost = _lost_links(faults)
-    rings = [layout.ring_of(rank, uniform(f.key, _LINK, nth), f.axis) for f, nth in lost] if layout else []
+    rings = tuple(ring for _, ring in _broken_rings(layout, rank, faults)) if layout else ()
     slowdown = max(fault.slowdown for fault in faults)
     place = rank if plan.spec.has_unlike_workers else rank % plan.spec.hosts_per_replica
-    return Impairment(place, slowdown, len(lost), tuple(filter(None, rings)))
+    return Impairment(place, slowdown, sum(fault.nics for fault in faults), rings)
 
 
-def _lost_links(faults: Sequence[Fault]) -> list[tuple[Fault, int]]:
-    return [(fault, nth) for fault in faults for nth in range(fault.nics)]
+def _broken_rings(layout: Layout, rank: int, faults: Sequence[Fault]) -> Iterator[tuple[Fault, Ring]]:
+    for fault in faults:
+        for nth in range(fault.nics):
+            if ring := layout.ring_of(rank, uniform(fault.key, LINK, nth), fault.axis):
+                yield fault, Ring(ring.axis, ()) if fault.leaves_slice else ring
 
 
 def expected_step_s(
@@ -72,9 +73,11 @@ class Impairments:
         """Count a host that is not counted yet. Returns a fault that cuts a ring in two, if one does."""
         impairment = self._by_host[host] = impairment_of(self._plan, self._layout, rank, faults)
         cuts = None
-        for number, ring in enumerate(impairment.rings):
-            if ring in self._counts.broken_rings or ring in impairment.rings[:number]:
-                cuts = _lost_links(faults)[number][0]
+        for number, (fault, ring) in enumerate(
+            _broken_rings(self._layout, rank, faults) if self._layout else ()
+        ):
+            if ring.across and (ring in self._counts.broken_rings or ring in impairment.rings[:number]):
+                cuts = fault
         self._counts.add(impairment, +1)
         self._pace = None
         if self._workers:
