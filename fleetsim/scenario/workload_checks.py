@@ -11,6 +11,8 @@ from fleetsim.scenario.workloads import Entry, standing_entries
 def check_workloads(scenario: Scenario) -> None:
     _check_spares(scenario)
     for name, service in scenario.services.items():
+        if name in scenario.jobs or name in scenario.queue.classes:
+            raise InputError(f"services.{name}: a job or a class has this name too. Give each its own.")
         if service.accelerators_per_replica and service.hosts_per_replica > 1:
             raise InputError(
                 f"services.{name}.accelerators_per_replica: takes the place of hosts_per_replica. "

@@ -91,7 +91,7 @@ class Cluster:
     def surprises(self) -> dict[str, float]:
         """Counts of what did not go as the scenario's author may expect."""
         return {
-            "jobs_not_started_at_once": self._scheduler.not_started_at_once,
+            **{f"{who}_not_started_at_once": n for who, n in self._scheduler.not_started_at_once.items()},
             "scripted_faults_missed": self._physics.feed.scripted_missed,
             **{f"not_reached.{name}": rollout.left for name, rollout in self._operators.rollouts.items()},
         }

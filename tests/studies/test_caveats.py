@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support import at, exponential, run
+from fleetsim.studies.caveats.workloads import growing_queue
+from tests.support import at, exponential, run, scenario
 
 SOUND = {
     "run": {"days": 60, "warmup_days": 10, "replicates": 4},
@@ -20,6 +21,11 @@ def screen(**keys):
 
 def queue(**keys):
     return {"queue": {"classes": {"c": {"jobs_per_day": 1, **keys}}}}
+
+
+def test_the_quarters_of_a_growing_queue_cover_the_whole_run():
+    (warning,) = growing_queue(scenario(SOUND), {"jobs_waiting": [0, 70, 140, 210, 280, 350, 420]})
+    assert "from 30 jobs in the first quarter of the run to 390 in the last" in warning
 
 
 @pytest.mark.parametrize(("mean_days", "stays_apart"), [(1000, True), (0.2, False)])
@@ -104,6 +110,15 @@ def test_a_sound_scenario_has_none():
             "198 hosts still to do",
         ),
         (queue(min_accelerators=512, run_h=100), "queue keeps growing"),
+        (queue(min_accelerators=1024, max_accelerators=1024), "up to 1,024 accelerators did any work"),
+        (queue(max_accelerators=1, poison={"fault": "dead", "after_h": 99}), "one host after another"),
+        ({"policy": {"drain": "job_end"}, "repair": {"max_hosts_out": 9}}, "jobs.j never ends"),
+        ({"services": {"s": {"replicas": 101}}}, "replicas do not all fit: 1 began"),
+        ({"services": {"s": {"requests_per_s": 9, "jitter": 0.5, "workers_per_host": 8}}}, "without bound"),
+        (
+            {"services": {"s": {"service_ms": {"dist": "lognormal", "mean": 1, "sigma": 1.2}}}},
+            "so long a tail",
+        ),
         (queue(jobs_per_day=0), "c has no jobs"),
         ({"queue": {"time_unit": "hours"}}, "time_unit does nothing"),
         ({"scheduler": {"preempt_after_h": 1}}, "all jobs have the same priority"),

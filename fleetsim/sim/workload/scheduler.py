@@ -1,6 +1,7 @@
 """Whose turn it is for free hosts. It acts once an instant, after all of that instant's faults."""
 
 import math
+from collections import Counter
 from collections.abc import Generator, Iterator
 
 from simpy import Event
@@ -19,6 +20,7 @@ from fleetsim.sim.workload.lines import Line, Lines, Returner
 from fleetsim.sim.workload.outlook import Outlook
 from fleetsim.sim.workload.plan import Planner
 from fleetsim.sim.workload.roll import Roll, name_of
+from fleetsim.sim.workload.service import Replica
 from fleetsim.sim.workload.sizing import largest_offer
 from fleetsim.sim.workload.submissions import Submission, submissions
 from fleetsim.sim.workload.tenancy import Floor
@@ -51,7 +53,7 @@ class Scheduler:
         self._with_slow_hosts: set[int] = set()
         self._turn_is_due = False
         self._has_queue = scenario.queue.has_jobs
-        self.not_started_at_once = 0
+        self.not_started_at_once: Counter[str] = Counter()
         capacity.on_given_back.append(self._plans_changed)
         if self._has_queue:
             env.process(self._admit(submissions(scenario, log, streams, env.now)))
@@ -65,7 +67,7 @@ class Scheduler:
                 job.start(*offer)
                 self._placed(job)
             else:
-                self.not_started_at_once += 1
+                self.not_started_at_once["replicas" if isinstance(job, Replica) else "jobs"] += 1
                 self._job_changed(job)
 
     def host_changed(self, host: Host) -> None:

@@ -43,8 +43,9 @@ def hidden_figures(scenario: Scenario, tally: Tally) -> Iterator[str]:
         also = " and wait_p50_h" if hidden("metrics", "wait_p50_h") else ""
         yield f"Jobs still waiting at the end hide wait_p99_h{also} in {where}, and wait_mean_h is too low."
     for service in scenario.services:
-        if where := hidden("services", service, "request_p99_ms"):
-            yield f"Requests to '{service}' still waiting at the end hide its request_p99_ms in {where}."
+        for name in ("request_p99_ms", "worst_day_request_p99_ms"):
+            if where := hidden("services", service, name):
+                yield f"Requests to '{service}' still waiting at the end hide its {name} in {where}."
     if where := hidden("metrics", "recovery_h"):
         yield f"The fleet had not recovered from its incidents in {where}, so recovery_h has no mean."
 

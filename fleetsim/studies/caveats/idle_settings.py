@@ -29,6 +29,11 @@ def without_effect(setup: Setup, tally: Tally) -> Iterator[str]:
     scenario = setup.scenario
     if waiting := max(tally.values("surprises", "jobs_not_started_at_once")):
         yield f"The jobs do not all fit at once: {waiting:.0f} began by waiting, which lowers goodput."
+    if waiting := max(tally.values("surprises", "replicas_not_started_at_once")):
+        yield (
+            f"The replicas do not all fit: {waiting:.0f} began by waiting, so their services lack slots. "
+            f"At equal priority, jobs are placed first."
+        )
     if missed := max(tally.values("surprises", "scripted_faults_missed")):
         yield f"Incidents missed up to {missed:.0f} hosts, which were out of service or had that unit dead."
     for name, incident in scenario.incidents.items():

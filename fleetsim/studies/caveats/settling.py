@@ -86,9 +86,9 @@ def overload(scenario: Scenario, roster: Roster, daily: Columns) -> Iterator[str
 
 def short_warmup(scenario: Scenario, roster: Roster) -> Iterator[str]:
     lasts_h = {name: _lasts_h(scenario, roster, name) for name in random_faults(scenario)}
-    for name in scenario.fabric_faults:
+    for name, fault in scenario.fabric_faults.items():
         if fabric_faults_per_h(scenario, name):
-            lasts_h[name] = fabric_repair_h(scenario, name)
+            lasts_h[name] = max(fabric_repair_h(scenario, name), _lead_h(scenario, fault.remedy))
     if lasts_h:
         slowest = max(lasts_h, key=lasts_h.__getitem__)
         days = lasts_h[slowest] / 24
@@ -139,12 +139,10 @@ def _lasts_h(scenario: Scenario, roster: Roster, fault: str) -> float:
     repair_h = 0.0
     for name, tries in _expected_tries(scenario, fault):
         remedy = scenario.repair.remedies[name]
-        part = scenario.parts.get(part_of(scenario, name) or "")
-        lead_h = mean_of(part.lead_time_h) if part and part.stock is not None else 0.0
         work_h = math.ceil(tries) * mean_of(remedy.time_h)
         if remedy.technician and roster.hours_a_week:
             work_h = roster.mean_elapsed_h(work_h)
-        repair_h += work_h + lead_h if tries else 0.0
+        repair_h += work_h + _lead_h(scenario, name) if tries else 0.0
     found_h = _found_after_h(scenario, fault) if playbook_for(scenario, fault) else None
     if (
         mode.worsens_to
@@ -155,6 +153,11 @@ def _lasts_h(scenario: Scenario, roster: Roster, fault: str) -> float:
     if found_h is None:
         return mean_of(mode.clears_h or 0.0)
     return found_h + repair_h + (mean_of(mode.relapse_h or 0.0) if any(mode.relapses.values()) else 0.0)
+
+
+def _lead_h(scenario: Scenario, remedy: str) -> float:
+    part = scenario.parts.get(part_of(scenario, remedy) or "")
+    return mean_of(part.lead_time_h) if part and part.stock is not None else 0.0
 
 
 def _found_after_h(scenario: Scenario, fault: str) -> float | None:
