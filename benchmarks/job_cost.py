@@ -5,7 +5,8 @@
 Each run is a process of its own that reads a CSV log and replays it on 2,048 hosts of 8 accelerators,
 with crashes, two priorities, preemption and backfill, until every job has finished. Reading and the final
 figures are included. The long queue comes from thirty times as much work as the fleet can do, so that
-most of the log is waiting when its last job arrives. Exits with 1 if a job of the long log costs more
+most of the log is waiting when its last job arrives. Sizes are powers of two, or in the last case any.
+Exits with 1 if a job of the long log costs more
 than 1.5 times one of the short log, if a run takes 1 GB, or if a job does not finish.
 """
 
@@ -23,11 +24,28 @@ import numpy as np
 import fleetsim
 
 HOSTS, PER_HOST = 2048, 8
-LOADS = {"short queue": 0.7, "long queue": 30.0}
 MOST_GROWTH, MOST_MB = 1.5, 1000
-SIZES = 2 ** np.arange(12)
-WEIGHTS = SIZES**-1.0 / (SIZES**-1.0).sum()
 MEAN_RUN_H = 2.0
+
+
+class Case(NamedTuple):
+    load: float
+    sizes: np.ndarray
+    exponent: float
+
+    @property
+    def weights(self) -> np.ndarray:
+        return self.sizes**-self.exponent / (self.sizes**-self.exponent).sum()
+
+    def full_load_h(self, jobs: int) -> float:
+        return float(jobs * (self.sizes @ self.weights) * MEAN_RUN_H / (HOSTS * PER_HOST))
+
+
+CASES = {
+    "short queue": Case(0.7, 2 ** np.arange(12), 1.0),
+    "long queue": Case(30.0, 2 ** np.arange(12), 1.0),
+    "long queue, any size": Case(30.0, np.arange(1, 2049), 2.0),
+}
 
 
 class Cost(NamedTuple):
@@ -37,24 +55,20 @@ class Cost(NamedTuple):
     waiting: float
 
 
-def full_load_h(jobs: int) -> float:
-    return float(jobs * (SIZES @ WEIGHTS) * MEAN_RUN_H / (HOSTS * PER_HOST))
-
-
-def write_log(file: Path, jobs: int, load: float) -> None:
+def write_log(file: Path, jobs: int, case: Case) -> None:
     rng = np.random.default_rng(0)
     columns = (
-        np.sort(rng.uniform(0, full_load_h(jobs) / load * 3600, jobs)),
+        np.sort(rng.uniform(0, case.full_load_h(jobs) / case.load * 3600, jobs)),
         rng.exponential(MEAN_RUN_H * 3600, jobs),
-        rng.choice(SIZES, jobs, p=WEIGHTS),
+        rng.choice(case.sizes, jobs, p=case.weights),
         rng.random(jobs) < 0.1,
     )
     np.savetxt(file, np.column_stack(columns), "%d", ",", header="submit,duration,gpus,priority", comments="")
 
 
-def replay(file: Path, jobs: int) -> Cost:
+def replay(file: Path, jobs: int, case: Case) -> Cost:
     scenario = {
-        "run": {"days": full_load_h(jobs) / 24 / 0.6 + 3, "replicates": 1},
+        "run": {"days": case.full_load_h(jobs) / 24 / 0.6 + 3, "replicates": 1},
         "fleet": {"hosts": HOSTS, "accelerators_per_host": PER_HOST},
         "faults": {"crash": {"rate_per_1000_host_days": 5, "fixed_by": {"fix": 1}}},
         "repair": {"remedies": {"fix": {"time_h": {"dist": "exponential", "mean": 12}}}},
@@ -65,9 +79,9 @@ def replay(file: Path, jobs: int) -> Cost:
         },
         "scheduler": {"preempt_after_h": 2},
     }
-    simulate, case = fleetsim.simulate, fleetsim.Scenario.model_validate(scenario)
+    simulate, checked = fleetsim.simulate, fleetsim.Scenario.model_validate(scenario)
     started_s = time.process_time()
-    result = simulate(case)
+    result = simulate(checked)
     job_s = (time.process_time() - started_s) / jobs
     peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
     completed = result.summary["metrics"]["jobs_completed"]["mean"]
@@ -80,12 +94,12 @@ def main() -> int:
     jobs, passed = parser.parse_args().jobs, True
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "jobs.csv")
-        for name, load in LOADS.items():
+        for name, case in CASES.items():
             costs = []
             for count in (jobs // 10, jobs):
-                write_log(file, count, load)
+                write_log(file, count, case)
                 with multiprocessing.get_context("spawn").Pool(1) as pool:
-                    costs.append(cost := pool.apply(replay, (file, count)))
+                    costs.append(cost := pool.apply(replay, (file, count, case)))
                 print(
                     f"{name}, {count:>9,} jobs: {cost.job_s * 1e6:.0f} us a job, {cost.peak_mb:.0f} MB, "
                     f"{cost.completed:,.0f} completed, {cost.waiting:,.0f} waiting on the busiest day",

@@ -42,7 +42,12 @@ def daily(record: RunRecord, name: str) -> go.Figure | None:
     label, unit, _ = words.METRICS[name]
     figure = new_figure(300, x="day", y=f"{unit} a day" if unit == "MWh" else label)
     add_curve(figure, days, means, record.daily[f"{name}_low"], record.daily[f"{name}_high"])
-    return figure.update_layout(yaxis_tickformat=".2~%" if unit == "%" else None, showlegend=False)
+    if unit == "%":  # Never so narrow that rounding looks like a swing.
+        middle = next(mean for mean in means if mean)
+        figure.update_yaxes(
+            tickformat=".2~%", autorangeoptions_include=[middle - 0.001, min(1, middle + 0.001)]
+        )
+    return figure.update_layout(showlegend=False)
 
 
 def hosts_by_state(record: RunRecord) -> go.Figure | None:

@@ -68,6 +68,7 @@ def run_page(record: RunRecord) -> str:
         "stock": repair_charts.stock(record),
         "tail": charts.percentiles(record, "step_tail_s", "steps", "step time", "s"),
         "request_tail": charts.percentiles(record, "request_tail_ms", "requests", "latency", "ms"),
+        "daily_request_p99": charts.daily(record, "request_p99_ms"),
         "daily_slo": charts.daily(record, "slo_attainment"),
         "jobs_waiting": charts.daily(record, "jobs_waiting"),
         "wait_by_size": workload_charts.wait_by_size(record),

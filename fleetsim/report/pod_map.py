@@ -1,7 +1,6 @@
 """The map of a pod: a square for each host, in a tile for each cube."""
 
 import math
-from itertools import cycle
 from typing import NamedTuple
 
 from fleetsim.report import colors
@@ -10,6 +9,7 @@ from fleetsim.results.record import RunRecord
 WIDTH = 1060
 _PITCH, _GAP = 13, 12
 _KINDS = {"idle": "#e6e9ed", "stranded": "#e69f00", "out of service": "#d1492e"}
+_OTHER_JOBS = "#8a9099"
 
 
 class Square(NamedTuple):
@@ -34,7 +34,7 @@ def map_of(record: RunRecord) -> PodMap | None:
     tile_x, tile_y = columns * _PITCH + _GAP, per_cube // columns * _PITCH + _GAP
     across, stranded = max(1, WIDTH // tile_x), set(drawing["stranded"])
     names = dict.fromkeys(job for job in drawing["jobs"] if job is not None)
-    hues = dict(zip(names, cycle(colors.JOBS)))
+    hues = dict(zip(names, colors.JOBS, strict=False))
     squares = []
     for host, job in enumerate(drawing["jobs"]):
         (cube, place), state = divmod(host, per_cube), drawing["states"].get(str(host), "serving.healthy")
@@ -44,10 +44,12 @@ def map_of(record: RunRecord) -> PodMap | None:
             Square(
                 x=cube % across * tile_x + place % columns * _PITCH,
                 y=cube // across * tile_y + place // columns * _PITCH,
-                color=hues[job] if serves and job is not None else _KINDS[kind],
+                color=hues.get(job, _OTHER_JOBS) if serves and job is not None else _KINDS[kind],
                 is_impaired=serves and state != "serving.healthy",
                 caption=f"Host {host} in cube {cube}: {state}, {kind if job is None else f'held by {job}'}",
             )
         )
-    legend = {f"held by {job}": hue for job, hue in list(hues.items())[: len(colors.JOBS)]} | _KINDS
-    return PodMap(drawing["time_h"] / 24, squares[-1].y + _PITCH, squares, legend)
+    legend = {f"held by {job}": hue for job, hue in hues.items()}
+    if len(names) > len(hues):
+        legend["held by other jobs"] = _OTHER_JOBS
+    return PodMap(drawing["time_h"] / 24, squares[-1].y + _PITCH, squares, legend | _KINDS)

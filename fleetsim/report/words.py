@@ -127,14 +127,14 @@ HEADINGS = {
     "stale_offsets": "start offsets that no longer fit",
     "retuning": "pauses for new start offsets",
     "checkpointing": "writing checkpoints",
-    "lost_work": "rolled back after crashes",
+    "lost_work": "rolled back, or timed out",
     "corrupted": "run on a corrupting host",
     "detection": "hung on an unnoticed crash",
     "restart": "restarting",
     "waiting": "jobs waiting for hosts",
     "headroom": "replicas ready, with no request",
     "idle": "free, and held by no job",
-    "stranded": "unusable for a neighbor's sake",
+    "stranded": "lost to a neighbor, or to rounding",
     "unavailable": "down, dead or in repair",
 }
 
