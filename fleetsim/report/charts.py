@@ -40,7 +40,7 @@ def daily(record: RunRecord, name: str) -> go.Figure | None:
     if not any(means):
         return None
     label, unit, _ = words.METRICS[name]
-    figure = new_figure(300, x="day", y=f"{unit} a day" if unit == "MWh" else label)
+    figure = new_figure(300, x="day", y={"MWh": "MWh a day", "ms": f"{label}, ms"}.get(unit, label))
     add_curve(figure, days, means, record.daily[f"{name}_low"], record.daily[f"{name}_high"])
     if unit == "%":  # Never so narrow that rounding looks like a swing.
         middle = next(mean for mean in means if mean)
