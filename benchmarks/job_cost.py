@@ -6,8 +6,8 @@ Each run is a process of its own that reads a CSV log and replays it on 2,048 ho
 with crashes, two priorities, preemption and backfill, until every job has finished. Reading and the final
 figures are included. The long queue comes from thirty times as much work as the fleet can do, so that
 most of the log is waiting when its last job arrives. Sizes are powers of two, or in the last case any.
-Exits with 1 if a job of the long log costs more
-than 1.5 times one of the short log, if a run takes 1 GB, or if a job does not finish.
+Exits with 1 if a job of the long log costs more than 1.5 times one of the short log, if a run takes 1 GB,
+or if a job does not finish.
 """
 
 import argparse
