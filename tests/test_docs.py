@@ -27,6 +27,10 @@ def blocks(page):
 def test_examples_run(page, tmp_path, monkeypatch):
     load, small = fleetsim.load_scenario, SMALL + SMALLER.get(page, [])
     monkeypatch.setattr(fleetsim, "load_scenario", lambda name, words=(): load(name, [*words, *small]))
+    if page != "sweeps.md":  # Hydra takes longer to launch a point than a small one takes to run.
+        monkeypatch.setattr(
+            "fleetsim.cli.hydra_bridge.launch", lambda task, count, *_: list(map(task, range(count)))
+        )
     monkeypatch.chdir(tmp_path)
     for language, code in blocks(page):
         if file := re.match(r"# (\w+\.\w+)\n", code):

@@ -91,6 +91,7 @@ def test_a_sweep_may_grow_but_not_replace_another(fleetsim):
     assert len(rows("o")) == 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("trouble", ["raise", "kill"])
 def test_a_failure_or_a_kill_loses_no_finished_point(fleetsim, tmp_path, trouble):
     (tmp_path / "plugin.py").write_text(PLUGIN)

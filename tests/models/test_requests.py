@@ -106,6 +106,7 @@ CHANGES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", CHANGES.values(), ids=CHANGES)
 @pytest.mark.parametrize(("service_ms", "timeout_ms"), [(100.0, None), (LOGNORMAL, None), (LOGNORMAL, 3000)])
 def test_a_backlog_and_its_draining_match_the_twin(change, service_ms, timeout_ms):

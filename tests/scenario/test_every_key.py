@@ -416,8 +416,15 @@ def test_no_key_is_left_out():
     assert set(keys_of(Scenario)) == {re.sub("[A-Z]+", "NAME", key) for key in CASES} | NOT_OF_THE_MODEL
 
 
+@pytest.fixture(scope="module")
+def baselines():
+    """Metrics without the change, which many keys share."""
+    return {}
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("key", CASES)
-def test_the_key_changes_a_metric(key, tmp_path, monkeypatch):
+def test_the_key_changes_a_metric(key, baselines, tmp_path, monkeypatch):
     def metrics(context, *last):
         words = [*context.split(), *last]
         data = functools.reduce(lambda data, word: Override.parse(word).apply(data), words, base)
@@ -433,4 +440,7 @@ def test_the_key_changes_a_metric(key, tmp_path, monkeypatch):
     (tmp_path / "host.json").write_text(json.dumps(inside | remote))
     base, change = CASES[key]
     value, context = change if isinstance(change, tuple) else (change, "")
-    assert metrics(context, f"{key}={value}") != metrics(context)
+    setting = (id(base), context)
+    if setting not in baselines:
+        baselines[setting] = metrics(context)
+    assert metrics(context, f"{key}={value}") != baselines[setting]

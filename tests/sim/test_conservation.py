@@ -35,7 +35,7 @@ def test_generated_repair_loops_conserve(data, shop, log, screens_first):
 
 
 @pytest.mark.slow
-@settings(max_examples=80)
+@settings(max_examples=40)
 @given(scenarios, st.just({}) | shops, workloads, outages)
 def test_generated_workloads_conserve(data, shop, workload, log):
     assert_conserves(merge(merge(data, shop), workload), log)

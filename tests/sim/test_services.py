@@ -24,6 +24,7 @@ def test_p99_is_erlang_c(replicas, slots, load):
     assert mean(result, "time_budget.headroom") == pytest.approx((1 - load) * replicas / 10)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("timeout_ms", [None, 60_000])
 def test_p99_matches_a_twin_through_a_failure_and_an_overload(timeout_ms):
     """One replica of four straggles in hour 1, another is gone for 40 minutes, and hour 4 asks too much."""

@@ -69,6 +69,7 @@ def test_a_replicate_is_the_same_alone_after_others_or_on_a_worker():
     assert serial.replicates.goodput.nunique() == 3
 
 
+@pytest.mark.slow
 def test_hash_order_changes_nothing(tmp_path):
     words = ("scenario=tpu_pod", "run.replicates=1", "--json")
     first, second = (cli(*words, cwd=tmp_path, env={**os.environ, "PYTHONHASHSEED": seed}) for seed in "12")

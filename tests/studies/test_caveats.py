@@ -140,4 +140,6 @@ def test_a_sound_scenario_has_none():
     ],
 )
 def test_a_doubtful_one_says_why(change, words):
-    assert any(words in warning for warning in run(SOUND, change).summary["warnings"])
+    is_idle_setting = "nothing" in words.lower()  # A short run shows these.
+    length = {"days": 2, "warmup_days": 0, "replicates": 1} if is_idle_setting else {}
+    assert any(words in warning for warning in run(SOUND, change, run=length).summary["warnings"])
