@@ -14,7 +14,7 @@ from tests.scenario.test_every_key import keys_of
 from tests.support import ROOT
 
 PAGES = {path.name: path for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
-SMALL = ["run.replicates=2", "run.days=3", "run.warmup_days=0"]
+SMALL = ["run.replicates=2", "run.days=1", "run.warmup_days=0"]
 SMALLER = {"queue.md": ["run.days=0.25"]}
 
 

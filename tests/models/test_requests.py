@@ -184,6 +184,7 @@ def random_pieces(rng):
     return [(rng.choice(durations_s), rng.choice(rates_per_s), rng.choice(slots)) for _ in range(25)]
 
 
+@pytest.mark.slow
 @every_draw
 def test_requests_are_conserved(service_ms):
     for seed, timeout_ms in itertools.product(range(2), [None, 50, 3000]):

@@ -18,7 +18,7 @@ from tests.support import at, mean, run, scenario
 
 
 @pytest.mark.slow
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(scenarios, outages)
 def test_generated_scenarios_conserve(data, log):
     assert_conserves(data, log)

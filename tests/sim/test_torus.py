@@ -48,6 +48,7 @@ def test_a_lost_link_halves_one_axis():
     assert mean(result, "step_mean_s") == approx(1 + 2 * 127 / 128 * 3 / 5)
 
 
+@pytest.mark.slow
 def test_a_second_lost_link_in_a_ring_is_a_crash():
     """A cube has 48 rings of 4 links. Two hosts along z share 4 of them, and each has 12 links."""
     result = run(

@@ -13,10 +13,6 @@ from fleetsim.cli.main import main
 AVAILABILITIES = (0.99, 0.995, 0.999)
 CUBES_A_SLICE = (1, 4, 8, 16, 32, 48)
 REPLICATES = 8
-SOME_POINTS = (
-    "repair.remedies.repair.time_h=303.03,30.03",
-    "jobs.slice={accelerators: 512, count: 8},{accelerators: 2048, count: 2}",
-)
 
 
 def sweep(folder, days, *words):
@@ -33,17 +29,11 @@ def margin(point, days, variance):
     return 4 * math.sqrt(variance / (repairs * REPLICATES))
 
 
-@pytest.mark.parametrize(
-    ("only", "availabilities", "sizes"),
-    [
-        pytest.param(SOME_POINTS, (0.99, 0.999), (8, 32), id="some"),
-        pytest.param((), AVAILABILITIES, CUBES_A_SLICE, id="all", marks=pytest.mark.slow),
-    ],
-)
-def test_the_optical_curves_follow_the_binomial(tmp_path, only, availabilities, sizes):
+@pytest.mark.slow
+def test_the_optical_curves_follow_the_binomial(tmp_path):
     days, usable = 56, np.arange(65)
-    points = sweep(tmp_path, days, "network.wiring=ocs", *only)
-    for point, (up, cubes) in zip(points, itertools.product(availabilities, sizes), strict=True):
+    points = sweep(tmp_path, days, "network.wiring=ocs")
+    for point, (up, cubes) in zip(points, itertools.product(AVAILABILITIES, CUBES_A_SLICE), strict=True):
         repair_days = point["overrides"]["repair.remedies.repair.time_h"] / 24
         assert 1 / (1 + 0.8e-3 * repair_days) == pytest.approx(up, abs=1e-6)
         assert point["overrides"]["jobs.slice"] == {"accelerators": 64 * cubes, "count": 64 // cubes}
