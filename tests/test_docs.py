@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import fleetsim
+from fleetsim.cli import hydra_bridge
 from fleetsim.cli.main import main
 from fleetsim.report.words import HEADINGS, METRICS
 from fleetsim.sim.states import State
@@ -22,15 +23,21 @@ def blocks(page):
     return re.findall(r"^```([\w. ]+)\n(.*?)^```", PAGES[page].read_text("utf-8"), flags=re.S | re.M)
 
 
+def launch_directly(task, count, hydra_words, folder, launch=hydra_bridge.launch):
+    """Hydra takes longer to launch a small point than it takes to run, so use it only where it is named."""
+    if hydra_words:
+        launch(task, count, hydra_words, folder)
+    else:
+        for number in range(count):
+            task(number)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("page", [page for page in PAGES if {"sh", "python"} & dict(blocks(page)).keys()])
 def test_examples_run(page, tmp_path, monkeypatch):
     load, small = fleetsim.load_scenario, SMALL + SMALLER.get(page, [])
     monkeypatch.setattr(fleetsim, "load_scenario", lambda name, words=(): load(name, [*words, *small]))
-    if page != "sweeps.md":  # Hydra takes longer to launch a point than a small one takes to run.
-        monkeypatch.setattr(
-            "fleetsim.cli.hydra_bridge.launch", lambda task, count, *_: list(map(task, range(count)))
-        )
+    monkeypatch.setattr(hydra_bridge, "launch", launch_directly)
     monkeypatch.chdir(tmp_path)
     for language, code in blocks(page):
         if file := re.match(r"# (\w+\.\w+)\n", code):

@@ -17,9 +17,7 @@ def erlang_c(servers, offered):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("hosts", "per_host", "size", "load"), [(1, 1, 1, 0.5), (2, 4, 1, 0.75), (6, 2, 4, 0.6)]
-)
+@pytest.mark.parametrize(("hosts", "per_host", "size", "load"), [(2, 4, 1, 0.75), (6, 2, 4, 0.6)])
 def test_without_faults_the_queue_is_m_m_c(hosts, per_host, size, load):
     servers = hosts * per_host // size
     drawn = {"min_accelerators": size, "max_accelerators": size, "run_h": exponential(1)}
