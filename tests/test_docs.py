@@ -23,13 +23,11 @@ def blocks(page):
     return re.findall(r"^```([\w. ]+)\n(.*?)^```", PAGES[page].read_text("utf-8"), flags=re.S | re.M)
 
 
-def launch_directly(task, count, hydra_words, folder, launch=hydra_bridge.launch):
-    """Hydra takes longer to launch a small point than it takes to run, so use it only where it is named."""
-    if hydra_words:
-        launch(task, count, hydra_words, folder)
-    else:
-        for number in range(count):
-            task(number)
+def launch_directly(task, count, hydra_words, folder):
+    """Hydra takes longer to launch a small point than it takes to run. The sweep tests cover it."""
+    assert not hydra_words, "an example with keys for Hydra needs the real launcher"
+    for number in range(count):
+        task(number)
 
 
 @pytest.mark.slow
