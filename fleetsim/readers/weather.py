@@ -10,7 +10,7 @@ from fleetsim.errors import InputError
 from fleetsim.readers.cells import Cells
 from fleetsim.readers.numbers import Floats, decimal_mark, read_floats
 from fleetsim.readers.table import Table, read_under, refuse_totals
-from fleetsim.readers.times import read_times
+from fleetsim.readers.times import count_times, read_times
 from fleetsim.readers.weather_records import Weather
 from fleetsim.readers.weather_titles import Layout, find_layout
 from fleetsim.scenario.faults import DateOrder, TimeUnit
@@ -36,6 +36,8 @@ def read_weather(
     unit = layout.time_unit or time_unit
     times = read_times(table, [time], "ambient", unit, date_order, usual_unit="hours", decimal=decimal)
     table.refuse(np.isinf(times.columns_h[0]), time, "is too large a number.")
+    if times.unit_assumed and count_times(times.columns_h, "days", "days").dated:
+        raise table.error(0, time, "could be a spreadsheet's date. Set ambient.time_unit: for those, days.")
 
     known = ~np.isnan(celsius)
     if not known.any():

@@ -44,6 +44,10 @@ def test_bare_numbers_are_hours_unless_told():
     assert (pairs(read(text, "days")), read(text, "days").notes) == ([(-24, 5), (48, 6)], ())
 
 
+def test_a_spreadsheets_dates_count_from_their_first_midnight():
+    assert pairs(read(HEADER + "45486.25,5\n45487,6\n", "days")) == [(6, 5), (24, 6)]
+
+
 def test_the_order_of_day_and_month_can_be_set():
     text = HEADER + "01/02/2024,5\n02/02/2024,6\n"
     assert read(text, date_order="day_first").times_h.tolist() == [0, 24]
@@ -92,6 +96,7 @@ def test_one_reading_is_enough():
         (HEADER + "0,20\n,21\n", "line 3, column time: an empty cell is no time"),
         (HEADER + "0,20\nTotal,20\n", "line 3.*totals"),
         (HEADER + "01/02/2024,20\n", "line 2.*ambient.date_order"),
+        (HEADER + "45486.25,20\n", "line 2.*spreadsheet's date. Set ambient.time_unit"),
         ("time_days,temp_c\n1e308,20\n", "line 2.*too large"),
     ],
 )
