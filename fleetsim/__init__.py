@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from fleetsim.scenario.schema import Scenario
     from fleetsim.studies.allreduce import allreduce
     from fleetsim.studies.calibrate.nccl import calibrate_nccl
+    from fleetsim.studies.comm import comm_fraction, job_slowdown
     from fleetsim.studies.offsets import optimize_offsets
 
 __all__ = [
@@ -46,7 +47,9 @@ __all__ = [
     "__version__",
     "allreduce",
     "calibrate_nccl",
+    "comm_fraction",
     "exact",
+    "job_slowdown",
     "load_result",
     "load_scenario",
     "optimize_offsets",
@@ -59,6 +62,8 @@ _OUTSIDE_THE_API = {
     "OffsetsView": "policies.offsets",
     "allreduce": "studies.allreduce",
     "calibrate_nccl": "studies.calibrate.nccl",
+    "comm_fraction": "studies.comm",
+    "job_slowdown": "studies.comm",
     "optimize_offsets": "studies.offsets",
 }
 

@@ -11,7 +11,7 @@ from fleetsim.cli.parser import Parser, split_verb
 from fleetsim.errors import InputError, SimulationError, suggest
 from fleetsim.version import __version__
 
-_WITH_FLAGS = ("allreduce", "calibrate", "offsets")
+_WITH_FLAGS = ("allreduce", "calibrate", "comm", "offsets")
 """Each is a module here whose `main` parses its own flags."""
 _VERBS = ("exact", "scenarios", *_WITH_FLAGS)
 
@@ -23,6 +23,7 @@ fleetsim scenario=NAME|FILE [key=value ...] [out=DIR] [--json]
        fleetsim scenarios [NAME] [--json]
        fleetsim allreduce --hosts N --gbyte G [--nics-down D ...] [--topology FILE] ...
        fleetsim calibrate nccl FILE [--ranks N] [--out SCENARIO] ...
+       fleetsim comm --job-slowdown S | --comm-fraction F --comm-slowdown LOW:HIGH ...
        fleetsim offsets --logs FILE | --workers JSON [--copy-us X --workers-per-link G] ..."""
 
 _EPILOG = """\
@@ -35,7 +36,7 @@ examples:
   fleetsim exact scenario=mine.yaml               solve its Markov chain, with no simulation
   fleetsim scenarios                              list what is shipped
   fleetsim scenarios tpu_pod > mine.yaml          start a scenario of your own
-  fleetsim allreduce --help                       the last three commands have flags of their own
+  fleetsim allreduce --help                       the last four commands have flags of their own
 
 exit status: 0 done; 1 a run or a sweep point failed; 2 bad input"""
 
