@@ -15,6 +15,7 @@ from fleetsim.results import exact_folder, folder
 from fleetsim.results.record import RunRecord
 from fleetsim.results.sweep_folder import Row, SweepFolder, columns_of
 from fleetsim.results.tables import to_frame
+from fleetsim.scenario.federation import AnyScenario
 from fleetsim.scenario.hardware import PROFILE_KEYS
 from fleetsim.scenario.loading import read_scenario, to_data
 from fleetsim.scenario.overrides import Override, plain_value
@@ -34,7 +35,7 @@ class Result:
         self._record = record
 
     @property
-    def scenario(self) -> Scenario:
+    def scenario(self) -> AnyScenario:
         return self._record.scenario
 
     @property
@@ -112,13 +113,13 @@ class ExactResult:
         return as_text(exact_screen(self._record))
 
 
-def load_scenario(name_or_path: PathLike, overrides: Iterable[str] = ()) -> Scenario:
+def load_scenario(name_or_path: PathLike, overrides: Iterable[str] = ()) -> AnyScenario:
     """A shipped scenario or a file, changed by `key=value` strings as on the command line."""
     texts = [overrides] if isinstance(overrides, str) else overrides
     return resolve_scenario(read_scenario(name_or_path), [Override.parse(text) for text in texts])
 
 
-def simulate(scenario: Scenario, *, policies: Mapping[str, PolicyFactory] | None = None) -> Result:
+def simulate(scenario: AnyScenario, *, policies: Mapping[str, PolicyFactory] | None = None) -> Result:
     """Run all replicates. `policies` has factories for the names that the scenario's `policy` uses."""
     from fleetsim.studies.inputs import Preparer
     from fleetsim.studies.replicates import run_replicates
@@ -135,7 +136,7 @@ def simulate(scenario: Scenario, *, policies: Mapping[str, PolicyFactory] | None
 
 
 def sweep(
-    scenario: Scenario,
+    scenario: AnyScenario,
     grid: Mapping[str, Iterable[Any]],
     *,
     out: PathLike | None = None,
@@ -161,7 +162,7 @@ def sweep(
     return SweepResult(rows)
 
 
-def exact(scenario: Scenario) -> ExactResult:
+def exact(scenario: AnyScenario) -> ExactResult:
     """Solve the scenario's Markov chain. Where it has none, the `InputError` names the key."""
     from fleetsim.studies.exact.keys import checked_scope
     from fleetsim.studies.exact.solve import solve
@@ -174,12 +175,12 @@ def load_result(dir: PathLike) -> Result:
     return Result(folder.load(Path(dir).expanduser()))
 
 
-def _data_of(scenario: Scenario) -> dict[str, Any]:
-    if not isinstance(scenario, Scenario):
+def _data_of(scenario: AnyScenario) -> dict[str, Any]:
+    if not isinstance(scenario, AnyScenario):
         raise TypeError(f"Expected a Scenario from load_scenario(), not {type(scenario).__name__}.")
     data = to_data(scenario)
     # One that was made without load_scenario() has defaults where its profile's values belong.
-    for section, key in PROFILE_KEYS if scenario.network.topology else ():
+    for section, key in PROFILE_KEYS if isinstance(scenario, Scenario) and scenario.network.topology else ():
         if key not in getattr(scenario, section).model_fields_set:
             del data[section][key]
     return data

@@ -1,6 +1,8 @@
 """The two ways in which fleetsim says no."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 _MOST_NAMES_LISTED = 12
@@ -12,6 +14,17 @@ class InputError(ValueError):
 
 class SimulationError(RuntimeError):
     """A run on good input failed: a policy raised, or the books did not balance."""
+
+
+@contextmanager
+def within_cluster(name: str) -> Iterator[None]:
+    """Make the messages of one cluster's input name its keys in full."""
+    try:
+        yield
+    except InputError as error:
+        message = str(error).replace("write +", f"write +clusters.{name}.")
+        starts_with_a_key = re.match(r"[a-z_]+(\.[^:/]+)?: ", message)
+        raise InputError(f"clusters.{name}{'.' if starts_with_a_key else ': '}{message}") from None
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

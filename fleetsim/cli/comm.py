@@ -38,11 +38,13 @@ def main(flags: Sequence[str]) -> int:
 
 
 def _gradients(name_or_path: str, job: str | None, fraction: Range) -> dict[str, Any]:
+    from fleetsim.scenario.federation import one_cluster
     from fleetsim.scenario.loading import read_scenario
     from fleetsim.studies.comm_gradient import gradients_for
     from fleetsim.studies.topology import resolve_scenario
 
-    return gradients_for(resolve_scenario(read_scenario(name_or_path)), job, sorted(set(fraction)))
+    scenario = one_cluster(resolve_scenario(read_scenario(name_or_path)), "comm")
+    return gradients_for(scenario, job, sorted(set(fraction)))
 
 
 def _show(answer: dict[str, Any], *, as_json: bool) -> None:

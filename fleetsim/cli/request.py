@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fleetsim.errors import InputError
+from fleetsim.scenario.federation import AnyScenario
 from fleetsim.scenario.loading import read_scenario
 from fleetsim.scenario.overrides import Override
-from fleetsim.scenario.schema import Scenario
 from fleetsim.studies.topology import resolve_scenario
 
 
@@ -22,7 +22,7 @@ class Request:
     overrides: list[str] = field(default_factory=list)
     hydra: list[str] = field(default_factory=list)
 
-    def one_scenario(self, for_sweeps: str) -> tuple[str, Scenario]:
+    def one_scenario(self, for_sweeps: str) -> tuple[str, AnyScenario]:
         """Its short name, and itself with the overrides. `for_sweeps` says what to do about a sweep's key."""
         if self.experiment or self.hydra:
             key = "experiment" if self.experiment else self.hydra[0].partition("=")[0]

@@ -7,7 +7,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 
 from fleetsim.cli.request import parse_request
-from fleetsim.scenario.schema import Scenario
+from fleetsim.scenario.federation import AnyScenario
 
 
 def run(words: Sequence[str], *, as_json: bool) -> int:
@@ -17,7 +17,7 @@ def run(words: Sequence[str], *, as_json: bool) -> int:
     return 0
 
 
-def _simulate(scenario: Scenario, out: Path, *, as_json: bool) -> None:
+def _simulate(scenario: AnyScenario, out: Path, *, as_json: bool) -> None:
     # Imported here, so that a refused scenario comes back without waiting for them.
     from fleetsim.cli.output import print_json, print_screen, progress_bar
     from fleetsim.report.pages import run_page

@@ -26,6 +26,11 @@ class StepMixture:
         if len(counts) > _MOST_CONDITIONS_HELD:
             self._spread()
 
+    def merge(self, other: "StepMixture") -> None:
+        other._spread()
+        if other._bins.size:
+            self._window(other._first_bin, other._first_bin + other._bins.shape[1] - 1)[:] += other._bins
+
     def quantiles_s(self, levels: Sequence[float]) -> list[float]:
         """NaN if no step ran."""
         self._spread()

@@ -20,10 +20,15 @@ class Steps(NamedTuple):
 
     @classmethod
     def of(cls, windows: Iterable[Window]) -> "Steps":
-        steps = cls()
-        for start_h, end_h, factor in windows:
-            steps = steps.times(cls((start_h, end_h), (1.0, factor, 1.0)))
-        return steps
+        waiting = sorted(windows, reverse=True)
+        edges_h, factors = sorted({time_h for window in waiting for time_h in window[:2]}), [1.0]
+        in_force: list[Window] = []
+        for edge_h in edges_h:
+            while waiting and waiting[-1].start_h <= edge_h:
+                in_force.append(waiting.pop())
+            in_force = [window for window in in_force if window.end_h > edge_h]
+            factors.append(math.prod((window.factor for window in in_force), start=1.0))
+        return cls(tuple(edges_h), tuple(factors))
 
     @classmethod
     def of_incidents(cls, scenario: Scenario, field: str, name: str) -> "Steps":

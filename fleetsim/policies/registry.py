@@ -6,7 +6,7 @@ from importlib.metadata import entry_points
 from typing import Any
 
 from fleetsim.errors import InputError, SimulationError, suggest
-from fleetsim.policies import degraded, drain, offsets, partial, repair
+from fleetsim.policies import degraded, drain, offsets, partial, placement, repair
 from fleetsim.scenario.policy import PolicyChoice
 
 ENTRY_POINT_GROUP = "fleetsim.policies"
@@ -24,6 +24,11 @@ _BUILT_IN: dict[str, dict[str, PolicyFactory]] = {
         "preempt": drain.preempt,
     },
     "repair": {"naive": repair.naive, "retry": repair.retry, "joint": repair.joint},
+    "placement": {
+        "most_free": placement.most_free,
+        "in_order": placement.in_order,
+        "fastest": placement.fastest,
+    },
     "partial": {
         "at_once": partial.at_once,
         "when_idle": partial.when_idle,
@@ -56,7 +61,7 @@ def ask(key: str, name: str, policy: Callable[[Any], Any], view: object) -> Any:
 def consult(key: str, name: str, policy: Callable[[Any], Any], view: object, choices: Sequence[str]) -> str:
     answer = ask(key, name, policy, view)
     if not isinstance(answer, str) or answer not in choices:
-        allowed = f"{', '.join(map(repr, choices[:-1]))} or {choices[-1]!r}"
+        allowed = " or ".join(filter(None, [", ".join(map(repr, choices[:-1])), repr(choices[-1])]))
         raise SimulationError(f"{key}: the policy '{name}' returned {answer!r}, not {allowed}.")
     return answer
 

@@ -80,7 +80,7 @@ def _nodes(record: RunRecord, moves: dict[tuple[str, str], float]) -> dict[str, 
     for state, entry in record.summary["host_states"].items():
         if entry["mean"] or state in visited:
             y += _ROW if state.split(".")[0] == group else _ROW + _GROUP_GAP
-            group, hosts = state.split(".")[0], entry["mean"] * record.scenario.fleet.hosts
+            group, hosts = state.split(".")[0], entry["mean"] * record.whole.fleet.hosts
             share = (
                 words.share(entry["mean"])
                 if entry["mean"] > 0.01

@@ -56,7 +56,7 @@ def hosts_by_state(record: RunRecord) -> go.Figure | None:
         if state != "serving.healthy" and entry["mean"]:
             figure.add_bar(
                 x=record.daily["day"],
-                y=[share * record.scenario.fleet.hosts for share in record.daily[f"host_states.{state}"]],
+                y=[share * record.whole.fleet.hosts for share in record.daily[f"host_states.{state}"]],
                 name=state,
                 marker={"color": colors.STATES.get(state, colors.OTHER), "line_width": 0},
             )
@@ -78,7 +78,7 @@ def percentiles(record: RunRecord, table: str, of: str, what: str, unit: str) ->
 
 
 def energy(record: RunRecord) -> go.Figure | None:
-    uses = {use: entry for use, entry in record.details["energy_mwh"].items() if entry["mean"]}
+    uses = {use: entry for use, entry in record.summary["energy_mwh"].items() if entry["mean"]}
     if not uses:
         return None
     figure = new_figure(300, x="MWh", y=None)
@@ -94,7 +94,7 @@ def finished_by(record: RunRecord) -> go.Figure | None:
     figure = new_figure(260, x="days", y="replicates finished")
     steps = [(days[0], 0), *((day, done) for done, day in enumerate(days, start=1))]
     if len(days) < len(all_days):
-        steps.append((record.scenario.run.days, len(days)))
+        steps.append((record.whole.run.days, len(days)))
     figure.add_scatter(
         x=[day for day, _ in steps],
         y=[done / len(all_days) for _, done in steps],

@@ -21,8 +21,8 @@ class Percentile(NamedTuple):
 
 def sorted_days(record: RunRecord) -> list[float]:
     """Infinite where the run ended first. Empty if the job is endless."""
-    job = headline_job(record.scenario)
-    if job not in record.scenario.jobs or record.scenario.jobs[job].steps is None:
+    job = headline_job(record.whole)
+    if job not in record.whole.jobs or record.whole.jobs[job].steps is None:
         return []
     return sorted(math.inf if days is None else days for days in record.replicates["finish_days"])
 
@@ -33,9 +33,7 @@ def percentiles(record: RunRecord) -> list[Percentile]:
         return []
     entry = record.summary["metrics"]["finish_days"]
     return [
-        Percentile(
-            name.upper(), _or_not_reached(entry[name]), _interval(days, level, record.scenario.run.days)
-        )
+        Percentile(name.upper(), _or_not_reached(entry[name]), _interval(days, level, record.whole.run.days))
         for name, level in LEVELS.items()
     ]
 
@@ -45,7 +43,7 @@ def notes(record: RunRecord) -> list[str]:
     days, found = sorted_days(record), []
     if late := days.count(math.inf):
         found.append(
-            f"Unfinished after {words.counted(record.scenario.run.days, 'day')}: {late:,} of "
+            f"Unfinished after {words.counted(record.whole.run.days, 'day')}: {late:,} of "
             f"{words.counted(len(days), 'replicate')}, counted as the latest. Raise run.days."
         )
     # The latest of n replicates is below the true percentile with chance level ** n.

@@ -81,12 +81,12 @@ def run_page(record: RunRecord) -> str:
     return render(
         "run.html",
         figures,
-        title=words.title(record.scenario) or "A fleetsim run",
+        title=words.title(record.whole) or "A fleetsim run",
         warnings=summary["warnings"],
         record=record,
         summary=summary,
-        headline=headline_job(record.scenario),
-        service=headline_service(record.scenario),
+        headline=headline_job(record.whole),
+        service=headline_service(record.whole),
         pod=pod_map.map_of(record),
         pod_width=pod_map.WIDTH,
         tiles=[t for t in _TILES if summary["metrics"].get(t, {}).get("mean") or t == "availability"],
@@ -95,7 +95,7 @@ def run_page(record: RunRecord) -> str:
             for m in _OF_JOBS
             if any(job.get(m, {}).get("mean") is not None for job in summary["jobs"].values())
         ],
-        sizes={name: _size(record.scenario, name) for name in summary["jobs"]},
+        sizes={name: _size(record.whole, name) for name in summary["jobs"]},
         finishes=finish.percentiles(record),
         finish_notes=finish.notes(record),
         chain=chain_of(record),

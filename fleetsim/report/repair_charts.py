@@ -21,7 +21,7 @@ def backlog(record: RunRecord) -> go.Figure | None:
 
 
 def blocked(record: RunRecord) -> go.Figure | None:
-    daily, hosts = record.daily, record.scenario.fleet.hosts
+    daily, hosts = record.daily, record.whole.fleet.hosts
     shares, stuck = daily.get("host_states.repair.blocked", ()), daily.get("hosts_deadlocked", ())
     if not (any(shares) or any(stuck)):
         return None
@@ -48,7 +48,7 @@ def technicians(record: RunRecord) -> go.Figure | None:
     busy_h = [entry["mean"] for entry in record.details.get("technicians_busy_h", {}).values()]
     if not any(busy_h):
         return None
-    scenario, clock = record.scenario, WeeklyHours()
+    scenario, clock = record.whole, WeeklyHours()
     clock.set(0.0, 1)
     passed_h = clock.close(scenario.run.days * 24)
     figure = new_figure(300, x="hour of the week", y="technicians")
@@ -68,7 +68,7 @@ def technicians(record: RunRecord) -> go.Figure | None:
 
 def stock(record: RunRecord) -> go.Figure | None:
     figure = new_figure(300, x="day", y="parts on the shelf")
-    for part in record.scenario.parts:
+    for part in record.whole.parts:
         if levels := record.daily.get(f"stock.{part}"):
             figure.add_scatter(x=record.daily["day"], y=levels, name=plain(part))
     return figure.update_layout(showlegend=True, yaxis_rangemode="tozero") if figure.data else None

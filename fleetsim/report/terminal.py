@@ -57,7 +57,7 @@ _MOST_SWEEP_WARNINGS = 6
 
 
 def run_screen(record: RunRecord) -> RenderableType:
-    title = words.title(record.scenario)
+    title = words.title(record.whole)
     return Group(
         *([plain_text(title, "bold")] if title else []),
         Text(words.scope(record)),
@@ -118,7 +118,7 @@ def warning_lines(warnings: Sequence[str]) -> list[Text]:
 
 
 def _metrics(record: RunRecord) -> Table:
-    several = record.scenario.run.replicates > 1
+    several = record.whole.run.replicates > 1
     ranges = {"95% interval": words.interval, "spread, P5 to P95": words.spread} if several else {}
     table = new_table(Column(""), Column("mean", justify="right"), *map(Column, ranges))
     metrics = record.summary["metrics"]
@@ -131,12 +131,12 @@ def _metrics(record: RunRecord) -> Table:
             and not record.summary["host_states"]["serving.partial"]["mean"]
         ):
             continue
-        if name in _OF_QUEUE and not record.scenario.queue.has_jobs:
+        if name in _OF_QUEUE and not record.whole.queue.has_jobs:
             continue
         if name.startswith("request_"):
-            label = f"{label} ({headline_service(record.scenario)})"
+            label = f"{label} ({headline_service(record.whole)})"
         if name.startswith(("step_", "finish_", "useful_")):
-            label = f"{label} ({headline_job(record.scenario)})"
+            label = f"{label} ({headline_job(record.whole)})"
         mean = Text(words.amount(entry["mean"], unit), "bold")
         table.add_row(
             plain_text(label), mean, *(Text(text_of(entry, unit), "dim") for text_of in ranges.values())
@@ -147,7 +147,7 @@ def _metrics(record: RunRecord) -> Table:
 def _finish(record: RunRecord) -> list[RenderableType]:
     percentiles = finish.percentiles(record)
     table = new_table(
-        Column(plain_text(f"Finish of {headline_job(record.scenario)}")),
+        Column(plain_text(f"Finish of {headline_job(record.whole)}")),
         Column("after", justify="right"),
         Column("95% interval"),
     )

@@ -199,7 +199,7 @@ def counted(count: float, noun: str) -> str:
 
 
 def scope(record: RunRecord) -> str:
-    fleet, run = record.scenario.fleet, record.scenario.run
+    fleet, run = record.whole.fleet, record.whole.run
     parts = {
         "accelerator": fleet.accelerators,
         "host": fleet.hosts,

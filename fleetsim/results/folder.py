@@ -13,9 +13,9 @@ from fleetsim.results import atomic
 from fleetsim.results.record import JOB_EVENTS, RunRecord
 from fleetsim.results.tables import from_csv, to_csv
 from fleetsim.scenario import yamlio
+from fleetsim.scenario.federation import AnyScenario
 from fleetsim.scenario.input_files import files_in, with_files
 from fleetsim.scenario.loading import build_scenario, read_scenario, to_data
-from fleetsim.scenario.schema import Scenario
 from fleetsim.version import FORMAT, __version__
 
 SUMMARY = "summary.json"
@@ -24,7 +24,7 @@ SCENARIO = "scenario.yaml"
 _DETAILS = "details.json"
 
 
-def fingerprint(scenario: Scenario, inputs: Mapping[str, bytes]) -> str:
+def fingerprint(scenario: AnyScenario, inputs: Mapping[str, bytes]) -> str:
     """The same for two runs just when they must give the same result."""
     data = to_data(scenario)
     data["run"]["workers"] = None
@@ -33,7 +33,7 @@ def fingerprint(scenario: Scenario, inputs: Mapping[str, bytes]) -> str:
     return hashlib.sha256(json.dumps([__version__, data, digests]).encode()).hexdigest()[:16]
 
 
-def input_files(scenario: Scenario, read: Callable[[Path], bytes] = text.read_bytes) -> dict[str, bytes]:
+def input_files(scenario: AnyScenario, read: Callable[[Path], bytes] = text.read_bytes) -> dict[str, bytes]:
     """By the key that names each."""
     inputs = {}
     for key, file in files_in(to_data(scenario)).items():
@@ -44,7 +44,7 @@ def input_files(scenario: Scenario, read: Callable[[Path], bytes] = text.read_by
     return inputs
 
 
-def scenario_files(scenario: Scenario, inputs: Mapping[str, bytes]) -> dict[str, str | bytes]:
+def scenario_files(scenario: AnyScenario, inputs: Mapping[str, bytes]) -> dict[str, str | bytes]:
     """The scenario, and the copies of its input files that it then names, so that it runs anywhere."""
     data = to_data(scenario)
     copies: dict[str, str] = {}

@@ -1,10 +1,13 @@
 """All that a run produced, as plain data."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from fleetsim.results.tables import Columns
+from fleetsim.scenario.federation import AnyScenario
+from fleetsim.scenario.members import as_one
 from fleetsim.scenario.schema import Scenario
 
 JOB_EVENTS = "job_events.csv"
@@ -12,7 +15,7 @@ JOB_EVENTS = "job_events.csv"
 
 @dataclass(frozen=True)
 class RunRecord:
-    scenario: Scenario
+    scenario: AnyScenario
     inputs: dict[str, bytes]
     """The input files as they were read, by the key that names each."""
     summary: dict[str, Any]
@@ -22,3 +25,8 @@ class RunRecord:
     daily: Columns
     events: Path | None = None
     """The event log stays on disk, since it grows with the horizon. That of jobs lies beside it."""
+
+    @cached_property
+    def whole(self) -> Scenario:
+        """What the totals are of."""
+        return as_one(self.scenario)

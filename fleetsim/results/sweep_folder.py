@@ -14,7 +14,7 @@ from fleetsim.version import FORMAT, __version__
 _MANIFEST = "sweep.json"
 
 Row = dict[str, Any]
-"""A point: `overrides`, `status`, `metrics`, `jobs`, `warnings`, `error` and `folder`."""
+"""A point: `overrides`, `status`, `metrics`, `jobs`, `clusters`, `warnings`, `error` and `folder`."""
 
 
 def row_of(overrides: dict[str, Any], summary: dict[str, Any] | None, error: str | None = None) -> Row:
@@ -23,6 +23,7 @@ def row_of(overrides: dict[str, Any], summary: dict[str, Any] | None, error: str
         "status": "ok" if summary else "failed",
         "metrics": summary["metrics"] if summary else {},
         "jobs": summary["jobs"] if summary else {},
+        "clusters": {name: own["metrics"] for name, own in summary["clusters"].items()} if summary else {},
         "warnings": summary["warnings"] if summary else [],
         "error": error,
         "folder": None,
@@ -37,11 +38,14 @@ def columns_of(rows: Sequence[Row]) -> Columns:
     """A row a point: overrides, status, then each metric with its interval."""
     flat = []
     for row in rows:
-        of_jobs = {
-            f"jobs.{job}.{m}": entry for job, table in row["jobs"].items() for m, entry in table.items()
+        named = {
+            f"{table}.{name}.{metric}": entry
+            for table in ("jobs", "clusters")
+            for name, metrics in row[table].items()
+            for metric, entry in metrics.items()
         }
         cells = {**row["overrides"], "status": row["status"]}
-        for name, entry in {**row["metrics"], **of_jobs}.items():
+        for name, entry in {**row["metrics"], **named}.items():
             cells |= {name: entry["mean"], f"{name}_low": entry["low"], f"{name}_high": entry["high"]}
         flat.append(cells)
     columns = {name: [cells.get(name) for cells in flat] for name in {n: 0 for cells in flat for n in cells}}

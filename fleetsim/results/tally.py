@@ -10,7 +10,15 @@ from fleetsim.results.intervals import finite, half_width, summarize
 from fleetsim.results.tables import Columns
 
 NAMED_TABLES = ("jobs", "services", "job_classes", "job_sizes", "cascade_generations")
-SUMMARY_TABLES = ("metrics", "host_states", "time_budget", "goodput_budget", *NAMED_TABLES)
+SUMMARY_TABLES = (
+    "metrics",
+    "host_states",
+    "time_budget",
+    "goodput_budget",
+    "energy_mwh",
+    "cost_usd",
+    *NAMED_TABLES,
+)
 SHARE_METRICS = frozenset(
     {
         "goodput",
@@ -27,6 +35,8 @@ SHARE_METRICS = frozenset(
         "timeout_share",
         "replica_availability",
         "slot_utilization",
+        "throttled_share",
+        "comm_fraction",
     }
 )
 _NUMBERED_TABLES = ("job_sizes", "cascade_generations", "cascade_sizes")
@@ -39,6 +49,9 @@ _DAILY_WITH_INTERVALS = (
     "hosts_down",
     "repair_backlog",
     "energy_mwh",
+    "mean_power_mw",
+    "peak_power_mw",
+    "throttled_share",
     "jobs_waiting",
     "request_p99_ms",
     "slo_attainment",

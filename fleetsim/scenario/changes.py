@@ -1,26 +1,45 @@
 """The sections that change a fleet as time passes: `incidents`, `regimes` and `campaigns`."""
 
 from collections.abc import Iterable
-from typing import Annotated, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
-from fleetsim.scenario.base import MAX_VALUE, Count, Name, NonNegative, PositiveCount, Real, Section
+from fleetsim.scenario.base import MAX_VALUE, Count, Name, NonNegative, PositiveCount, Real, Section, Share
+from fleetsim.scenario.draws import Draw, mean_of
 from fleetsim.scenario.factors import Factors, factor_for
+from fleetsim.scenario.repair import YEAR_H
 
+Target = Literal["power_domain", "cooling_domain", "switch", "power", "cooling", "grid", "storage"]
 INCIDENT_FACTORS = ("rate_factor", "false_alarm_factor", "repair_time_factor", "lead_time_factor")
 
 
 class Incident(Section):
-    at_h: NonNegative
+    """Each replicate turns one that has `per_year`, or a draw, into copies with a plain time and length."""
+
+    at_h: NonNegative | None = None
+    per_year: NonNegative | None = None
     fault: Name | None = None
     hosts: tuple[Count, ...] = ()
     racks: tuple[Count, ...] = ()
-    for_h: NonNegative = 0.0
+    for_h: Draw = 0.0
     rate_factor: Factors = 1.0
     false_alarm_factor: Factors = 1.0
     repair_time_factor: Factors = 1.0
     lead_time_factor: Factors = 1.0
+    ambient_rise_c: Annotated[Real, Field(ge=0, le=50)] = 0.0
+    takes: Target | None = None
+    domains: tuple[Count, ...] = ()
+    leaves: Share = 0.0
+
+    @property
+    def per_h(self) -> float:
+        return (self.per_year or 0.0) / YEAR_H
+
+    @property
+    def span_h(self) -> tuple[float, float]:
+        assert self.at_h is not None
+        return self.at_h, self.at_h + mean_of(self.for_h)
 
 
 class Window(NamedTuple):
@@ -31,7 +50,9 @@ class Window(NamedTuple):
 
 def windows_of(incidents: Iterable[Incident], field: str, name: str) -> list[Window]:
     """The times in which one of `INCIDENT_FACTORS` changes the fault, test, remedy or part of this name."""
-    windows = (Window(i.at_h, i.at_h + i.for_h, factor_for(getattr(i, field), name)) for i in incidents)
+    windows = (
+        Window(*i.span_h, factor_for(getattr(i, field), name)) for i in incidents if i.at_h is not None
+    )
     return [window for window in windows if window.factor != 1]
 
 

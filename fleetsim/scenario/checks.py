@@ -2,7 +2,6 @@
 
 from fleetsim.errors import InputError
 from fleetsim.scenario.bom import MAX_UNITS_A_HOST
-from fleetsim.scenario.changes import INCIDENT_FACTORS
 from fleetsim.scenario.draws import INSTANT_H, mean_of
 from fleetsim.scenario.effects import always_crashes, course_of
 from fleetsim.scenario.fabric import check_fabric
@@ -11,6 +10,7 @@ from fleetsim.scenario.limits import check_size
 from fleetsim.scenario.playbooks import chances_along, fix_chances, part_of, playbook_for, symptom_of
 from fleetsim.scenario.references import check_references
 from fleetsim.scenario.schema import Scenario
+from fleetsim.scenario.site_checks import check_site
 from fleetsim.scenario.workload_checks import check_workloads
 
 # What takes no time and ends with a chance below this would repeat while the clock stood still.
@@ -21,7 +21,7 @@ def check(scenario: Scenario) -> None:
     check_references(scenario)
     _check_bom(scenario)
     _check_repair(scenario)
-    _check_incidents(scenario)
+    check_site(scenario)
     _check_regimes(scenario)
     for fault in scenario.faults:
         _check_fault(scenario, fault)
@@ -76,18 +76,6 @@ def _check_repair(scenario: Scenario) -> None:
         raise InputError(
             f"diagnosis.test_above: should be at most diagnosis.drain_above ({diagnosis.drain_above:g})."
         )
-
-
-def _check_incidents(scenario: Scenario) -> None:
-    for name, incident in scenario.incidents.items():
-        key = f"incidents.{name}"
-        factors = [field for field in INCIDENT_FACTORS if getattr(incident, field) != 1]
-        if incident.fault and not (incident.hosts or incident.racks):
-            raise InputError(f"{key}.hosts: is required with a fault, unless racks are given.")
-        if not incident.fault and (incident.hosts or incident.racks or not incident.for_h):
-            raise InputError(f"{key}.fault: is required, unless the incident only has factors and for_h.")
-        if factors and not incident.for_h:
-            raise InputError(f"{key}.for_h: is required, to say how long {factors[0]} holds.")
 
 
 def _check_regimes(scenario: Scenario) -> None:

@@ -33,6 +33,7 @@ class FaultMode(WeeklyCycle):
     idle_factor: HostFactor = 1.0
     lemon_factor: HostFactor = 1.0
     by_month: Annotated[tuple[Factor, ...], holds(12)] | None = None
+    doubling_c: Annotated[Real, Field(ge=1, le=1000)] | None = None
     scope: Literal["host", "rack"] = "host"
     batch_chance: Share = 0.0
     batch_hosts: Annotated[Real, Field(ge=2, le=1e6)] = 2.0

@@ -1,4 +1,4 @@
-"""The `fleet`, `network` and `power` sections."""
+"""The `fleet` and `network` sections."""
 
 from typing import Annotated, Literal, get_args
 
@@ -82,12 +82,4 @@ class Network(Section):
     hosts_per_cube: PerUnit = 16
     wiring: Literal["ocs", "static"] = "ocs"
     optical_switches: PerUnit = 48
-
-
-class Power(Section):
-    busy_w: NonNegative = 0.0
-    waiting_w: NonNegative = 0.0
-    idle_w: NonNegative = 0.0
-    host_w: NonNegative = 0.0
-    network_w: NonNegative = 0.0
-    pue: Annotated[Real, Field(ge=1, le=10)] = 1.0
+    racks_per_switch: HostCount = 1

@@ -11,6 +11,7 @@ from fleetsim.scenario.shipped import shipped_topologies
 _SHIPPED_BY_KEY: dict[str, Callable[[], Mapping[str, Path]]] = {
     "replay.file": dict,
     "queue.file": dict,
+    "ambient.file": dict,
     "network.topology.file": shipped_topologies,
 }
 """Every such key, and the names that it takes in place of a path."""
@@ -18,7 +19,10 @@ _SHIPPED_BY_KEY: dict[str, Callable[[], Mapping[str, Path]]] = {
 
 def files_in(data: dict[str, Any]) -> dict[str, str]:
     """By the key that names each."""
-    values = {key: value_at(data, tuple(key.split("."))) for key in _SHIPPED_BY_KEY}
+    clusters = data.get("clusters")
+    prefixes = ["", *(f"clusters.{name}." for name in (clusters if isinstance(clusters, dict) else ()))]
+    keys = [prefix + key for prefix in prefixes for key in _SHIPPED_BY_KEY]
+    values = {key: value_at(data, tuple(key.split("."))) for key in keys}
     return {key: value for key, value in values.items() if isinstance(value, str) and value}
 
 
@@ -29,9 +33,10 @@ def with_files(data: dict[str, Any], files: Mapping[str, str | None]) -> dict[st
 
 
 def anchor_files(data: dict[str, Any], folder: Path) -> dict[str, Any]:
-    """Make the paths absolute, counting from `folder`."""
+    """Make the paths absolute, counting from `folder`. A cluster's are anchored when it is read."""
     paths = {
         key: _SHIPPED_BY_KEY[key]().get(file) or folder / os.path.expanduser(file)
         for key, file in files_in(data).items()
+        if key in _SHIPPED_BY_KEY
     }
     return with_files(data, {key: str(path.absolute()) for key, path in paths.items()})

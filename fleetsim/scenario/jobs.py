@@ -68,6 +68,7 @@ class Training(Workload):
     gradient_gbyte: NonNegative = 0.0
     checkpoint_min: Positive | Literal["auto", "never", "ideal"] = "ideal"
     checkpoint_write_s: NonNegative = 0.0
+    checkpoint_gbyte: NonNegative = 0.0
     restart_min: Draw = 0.0
     requeue_min: Draw | None = None
     min_size_share: Annotated[Positive, Field(le=1)] = 1.0

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 
 from fleetsim.errors import InputError
 from fleetsim.scenario.changes import windows_of
+from fleetsim.scenario.domains import incidents_per_h
 from fleetsim.scenario.draws import INSTANT_H, Lognormal, Weibull, mean_of
 from fleetsim.scenario.effects import course_of
 from fleetsim.scenario.factors import factor_for
 from fleetsim.scenario.playbooks import chances_along, part_of, playbook_for
+from fleetsim.scenario.repair import YEAR_H
 from fleetsim.scenario.schema import Scenario
 from fleetsim.scenario.workloads import stresses_on
 
@@ -16,6 +18,8 @@ MAX_FAULTS_A_REPLICATE = 1e9
 MAX_AGING_UNITS = 1e8
 MAX_WORKERS = 4_194_304
 MAX_JOBS = 20_000_000
+MAX_INCIDENTS = 100_000
+MAX_HEAT_FACTOR = 100.0
 
 
 def check_size(scenario: Scenario) -> None:
@@ -29,6 +33,13 @@ def check_size(scenario: Scenario) -> None:
     for name, mode in scenario.faults.items():
         if mode.life_days and scenario.fleet.hosts * scenario.bom.in_a_host(mode.unit) > MAX_AGING_UNITS:
             raise InputError(f"faults.{name}.life_days: the fleet has over {MAX_AGING_UNITS:.0e} such units.")
+    hours = (scenario.run.days + scenario.run.warmup_days) * 24
+    for name, incident in scenario.incidents.items():
+        if (incidents := incidents_per_h(scenario, incident) * max(hours, YEAR_H)) > MAX_INCIDENTS:
+            raise InputError(
+                f"incidents.{name}.per_year: a replicate, or a year, could hold {incidents:.2g} of these, "
+                f"past the limit of {MAX_INCIDENTS:,}. Make them rarer, or give a fault a rate instead."
+            )
     for name, each in scenario.queue.classes.items():
         peak = scenario.queue.load_factor * math.prod(max(cycle) for _, cycle in each.calendar)
         # Jobs may all be waiting at once, so far fewer of them fit in memory.
@@ -49,6 +60,7 @@ def _expected_events(scenario: Scenario) -> Iterator[tuple[str, float]]:
                 *(max(cycle) for _, cycle in mode.calendar),
                 max(1.0, mode.idle_factor) * max(1.0, mode.lemon_factor),
                 max(stresses_on(scenario, name)),
+                MAX_HEAT_FACTOR if mode.doubling_c else 1.0,
                 *(max(1.0, factor_for(c.rate_factor, name)) for c in scenario.campaigns.values()),
                 max((factor_for(r.rate_factor, name) for r in scenario.regimes.values()), default=1.0),
                 _weighted_h(scenario, "rate_factor", name, hours),
@@ -76,11 +88,16 @@ def _expected_events(scenario: Scenario) -> Iterator[tuple[str, float]]:
 def _weighted_h(scenario: Scenario, field: str, name: str, hours: float) -> float:
     """The run's hours, each counted as often as the incidents then in force multiply something."""
     windows = [w for w in windows_of(scenario.incidents.values(), field, name) if w.factor > 1]
-    return hours + sum(
+    scripted_h = hours + sum(
         min(this.end_h - this.start_h, hours)
         * math.prod(other.factor for other in windows if other.start_h <= this.start_h < other.end_h)
         for this in windows
     )
+    in_force = (
+        (incidents_per_h(scenario, each) * mean_of(each.for_h), factor_for(getattr(each, field), name))
+        for each in scenario.incidents.values()
+    )
+    return scripted_h * math.prod(1 + min(1.0, share) * max(0.0, factor - 1) for share, factor in in_force)
 
 
 def _failures_of_a_unit(scenario: Scenario, fault: str, hours: float) -> float:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from fleetsim.errors import InputError, suggest
+from fleetsim.errors import InputError, suggest, within_cluster
 from fleetsim.scenario.changes import INCIDENT_FACTORS
 from fleetsim.scenario.hardware import PROFILE_KEYS, TOPOLOGY
 from fleetsim.scenario.jobs import SIZE_KEYS
@@ -27,6 +27,8 @@ NAMED_SECTIONS: tuple[KeyPath, ...] = (
     ("jobs",),
     ("services",),
     ("queue", "classes"),
+    ("clusters",),
+    ("depots",),
 )
 """The sections whose keys are names that users make up."""
 
@@ -36,6 +38,8 @@ _SECTIONS = {
     *NAMED_SECTIONS,
     *_BY_SYMPTOM,
     *((name,) for name in ("run", "fleet", "bom", "network", "replay", "policy", "power")),
+    *((name,) for name in ("cooling", "ambient", "grid", "storage", "costs", "pooling")),
+    ("power", "recovery"),
     ("diagnosis",),
     ("repair",),
     ("repair", "retirement"),
@@ -70,6 +74,9 @@ def merge(base: dict[str, Any], changes: dict[str, Any], path: KeyPath = ()) -> 
             del merged[key]
         elif value is None and here in _SECTIONS:
             merged.pop(key, None)
+        elif isinstance(value, dict) and path == ("clusters",):
+            with within_cluster(key):
+                merged[key] = merge(_inherited(merged.get(key), value, here), value)
         elif isinstance(value, dict):
             merged[key] = merge(_inherited(merged.get(key), value, here), value, here)
         else:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from fleetsim.errors import InputError, suggest
@@ -45,7 +45,16 @@ class Override:
 
     def sets(self, key: KeyPath) -> bool:
         """Whether it gives the key a value, alone or inside a mapping."""
-        return value_at(self._changes(), key) is not ABSENT
+        return self.value_at(key) is not ABSENT
+
+    def value_at(self, key: KeyPath) -> Any:
+        return value_at(self._changes(), key)
+
+    def inside(self, key: KeyPath) -> list[Self]:
+        """What it changes in the mapping at this key, with keys that count from there."""
+        if rest := self.key.split(".")[len(key) :]:
+            return [replace(self, key=".".join(rest))]
+        return [replace(self, key=name, value=value) for name, value in self.value_at(key).items()]
 
     def _changes(self) -> Any:
         changes = self.value

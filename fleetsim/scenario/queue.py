@@ -1,6 +1,6 @@
 """The `queue` and `scheduler` sections: jobs that arrive, and the rules by which all jobs get hosts."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Generic, Literal, TypeVar
 
 from pydantic import Field
 
@@ -15,7 +15,7 @@ LOGGED = "logged"
 """The class of the jobs in `queue.file`. It has all the defaults unless the scenario defines it."""
 
 
-class _Arrivals(WeeklyCycle):
+class _Demand(WeeklyCycle):
     jobs_per_day: NonNegative = 0.0
     min_accelerators: PositiveCount = 1
     max_accelerators: PositiveCount | None = None
@@ -24,7 +24,7 @@ class _Arrivals(WeeklyCycle):
     max_run_h: Positive | None = None
 
 
-class JobClass(Training, _Arrivals):
+class JobClass(Training, _Demand):
     policy: ClassPolicy | None = None
 
     def as_job(self, accelerators: int) -> Job:
@@ -36,14 +36,18 @@ class JobClass(Training, _Arrivals):
         return [self.min_accelerators << n for n in range((most // self.min_accelerators).bit_length())]
 
 
-class Queue(Section):
-    classes: dict[Name, JobClass] = Field(default_factory=dict)
+_Class = TypeVar("_Class", bound=JobClass)
+
+
+class Arrivals(Section, Generic[_Class]):
+    """The jobs that arrive, at one cluster or at the scheduler over several."""
+
+    classes: dict[Name, _Class] = Field(default_factory=dict)
     file: Annotated[str, Field(min_length=1)] | None = None
     columns: tuple[Name, ...] = ()
     time_unit: TimeUnit | None = None
     date_order: DateOrder | None = None
     load_factor: Annotated[Real, Field(ge=1e-6, le=1e6)] = 1.0
-    backfill: Literal["easy", "greedy", "none"] = "easy"
 
     @property
     def all_classes(self) -> dict[str, JobClass]:
@@ -52,6 +56,10 @@ class Queue(Section):
     @property
     def has_jobs(self) -> bool:
         return bool(self.file) or any(each.jobs_per_day for each in self.classes.values())
+
+
+class Queue(Arrivals[JobClass]):
+    backfill: Literal["easy", "greedy", "none"] = "easy"
 
 
 class Quarantine(Section):

@@ -10,8 +10,8 @@ from fleetsim.scenario.workloads import all_entries
 
 def check_references(scenario: Scenario) -> None:
     bom, repair, diagnosis = scenario.bom, scenario.repair, scenario.diagnosis
-    _distinct({"bom.nodes": bom.nodes, "bom.frus": bom.frus, "bom.components": bom.components})
-    _distinct(
+    require_distinct({"bom.nodes": bom.nodes, "bom.frus": bom.frus, "bom.components": bom.components})
+    require_distinct(
         {
             "repair.remedies": repair.remedies,
             "diagnosis.screens": diagnosis.screens,
@@ -52,38 +52,39 @@ def check_references(scenario: Scenario) -> None:
     for section, entries, targets in uses:
         for name, entry in entries.items():
             for field, target in targets.items():
-                _require(f"{section}.{name}.{field}", getattr(entry, field), *target)
-    _require("repair.playbooks", repair.playbooks, *symptoms)
-    _require("repair.priorities", repair.priorities, [*symptoms[0], *scenario.fabric_faults], symptoms[1])
+                require(f"{section}.{name}.{field}", getattr(entry, field), *target)
+    require("repair.playbooks", repair.playbooks, *symptoms)
+    require("repair.priorities", repair.priorities, [*symptoms[0], *scenario.fabric_faults], symptoms[1])
     for symptom, playbook in repair.playbooks.items():
         for step in playbook:
-            _require(f"repair.playbooks.{symptom}", step, [*repair.remedies, *diagnosis.screens], remedies[1])
+            require(f"repair.playbooks.{symptom}", step, [*repair.remedies, *diagnosis.screens], remedies[1])
     for entry in all_entries(scenario):
-        _require(f"{entry.key}.stress", entry.job.stress, *faults)
-        _require(f"{entry.key}.poison.fault", entry.job.poison and entry.job.poison.fault, *faults)
-    _require("run.headline_job", scenario.run.headline_job, scenario.jobs, "jobs")
-    _require("run.headline_service", scenario.run.headline_service, scenario.services, "services")
+        require(f"{entry.key}.stress", entry.job.stress, *faults)
+        require(f"{entry.key}.poison.fault", entry.job.poison and entry.job.poison.fault, *faults)
+    require("power.recovery.fault", scenario.power.recovery.fault, *faults)
+    require("run.headline_job", scenario.run.headline_job, scenario.jobs, "jobs")
+    require("run.headline_service", scenario.run.headline_service, scenario.services, "services")
     for name, incident in scenario.incidents.items():
-        _require_numbers(f"incidents.{name}.hosts", incident.hosts, scenario.fleet.hosts, "host")
-        _require_numbers(f"incidents.{name}.racks", incident.racks, scenario.fleet.racks, "rack")
+        require_numbers(f"incidents.{name}.hosts", incident.hosts, scenario.fleet.hosts, "host")
+        require_numbers(f"incidents.{name}.racks", incident.racks, scenario.fleet.racks, "rack")
 
 
-def _require(key: str, value: object, known: Collection[str], section: str) -> None:
+def require(key: str, value: object, known: Collection[str], section: str) -> None:
     if isinstance(value, dict):
         for name in value:
-            _require(f"{key}.{name}", name, known, section)
+            require(f"{key}.{name}", name, known, section)
     elif isinstance(value, str) and value not in known:
         raise InputError(f"{key}: there is no '{value}' in {section}. {suggest(value, known)}")
 
 
-def _require_numbers(key: str, numbers: Iterable[int], count: int, noun: str) -> None:
+def require_numbers(key: str, numbers: Iterable[int], count: int, noun: str) -> None:
     if (highest := max(numbers, default=0)) >= count:
         raise InputError(
             f"{key}: there is no {noun} {highest}. {noun.title()}s are numbered from 0 to {count - 1}."
         )
 
 
-def _distinct(sections: dict[str, Collection[str]]) -> None:
+def require_distinct(sections: dict[str, Collection[str]]) -> None:
     owners: dict[str, str] = {}
     for section, names in sections.items():
         for name in names:

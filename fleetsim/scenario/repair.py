@@ -5,12 +5,23 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import BeforeValidator, Field
 
-from fleetsim.scenario.base import Count, Name, NonNegative, Positive, PositiveCount, Real, Section, Whole
+from fleetsim.scenario.base import (
+    Count,
+    Name,
+    NonNegative,
+    Positive,
+    PositiveCount,
+    Real,
+    Section,
+    Share,
+    Whole,
+)
 from fleetsim.scenario.draws import Draw
 
 Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 WEEKDAYS: tuple[Weekday, ...] = get_args(Weekday)
 YEAR_DAYS = 365
+YEAR_H = YEAR_DAYS * 24
 
 
 def _clock_time(value: object) -> str:
@@ -44,6 +55,7 @@ class Shift(Section):
     start: Annotated[str, BeforeValidator(_clock_time)] = "00:00"
     end: Annotated[str, BeforeValidator(_clock_time)] = "24:00"
     works_holidays: bool = False
+    wage_factor: Annotated[Real, Field(ge=0, le=100)] = 1.0
 
     @property
     def start_min(self) -> int:
@@ -74,8 +86,14 @@ class Repair(Section):
     retirement: Retirement = Retirement()
 
 
-class Part(Section):
+class Stocking(Section):
     stock: Count | None = None
     lead_time_h: Draw = 0.0
     reorder_point: Count | None = None
     batch: PositiveCount = 1
+
+
+class Part(Stocking):
+    price_usd: NonNegative = 0.0
+    refund_share: Share = 0.0
+    """Of the price, for the part that was taken out."""

@@ -7,24 +7,36 @@ from pydantic import Field, field_validator
 from fleetsim.scenario.base import Name, Section, Whole
 from fleetsim.scenario.bom import Bom
 from fleetsim.scenario.changes import Campaign, Incident, Regime
+from fleetsim.scenario.costs import Costs
 from fleetsim.scenario.diagnosis import Diagnosis
 from fleetsim.scenario.faults import FabricFault, FaultMode, Replay
-from fleetsim.scenario.hardware import Fleet, Network, Power
+from fleetsim.scenario.hardware import Fleet, Network
 from fleetsim.scenario.jobs import Job
 from fleetsim.scenario.policy import Policy
 from fleetsim.scenario.queue import Queue, Scheduling
 from fleetsim.scenario.repair import Part, Repair
 from fleetsim.scenario.run import Run
 from fleetsim.scenario.services import Service
+from fleetsim.scenario.site import Ambient, Cooling, Grid, Power, Storage
 from fleetsim.version import FORMAT
 
 
-class Scenario(Section):
-    """A checked, frozen scenario. Its attributes are the keys of the file."""
+class Header(Section):
+    """What every scenario file starts with."""
 
     format: Annotated[Whole, Field(ge=1, le=FORMAT)] = FORMAT
     description: str = ""
     run: Run = Run()
+
+    @field_validator("description", mode="before")
+    @classmethod
+    def _blank(cls, description: object) -> object:
+        return "" if description is None else description
+
+
+class Scenario(Header):
+    """A checked, frozen scenario of one cluster. Its attributes are the keys of the file."""
+
     fleet: Fleet
     bom: Bom = Bom()
     network: Network = Network()
@@ -43,11 +55,11 @@ class Scenario(Section):
     scheduler: Scheduling = Scheduling()
     policy: Policy = Policy()
     power: Power = Power()
-
-    @field_validator("description", mode="before")
-    @classmethod
-    def _blank(cls, description: object) -> object:
-        return "" if description is None else description
+    cooling: Cooling = Cooling()
+    ambient: Ambient = Ambient()
+    grid: Grid = Grid()
+    storage: Storage = Storage()
+    costs: Costs = Costs()
 
 
 def headline_job(scenario: Scenario) -> str | None:

@@ -31,6 +31,7 @@ class _Demand(WeeklyCycle):
 class Service(UnlikeWorkers, Workload, _Demand):
     allreduce_gbyte: NonNegative = 0.0
     reload_min: Draw = 0.0
+    reload_gbyte: NonNegative = 0.0
     policy: ServicePolicy | None = None
 
     def as_job(self) -> Job:
@@ -43,4 +44,5 @@ class Service(UnlikeWorkers, Workload, _Demand):
             hosts_per_replica=1,
             gradient_gbyte=self.allreduce_gbyte,
             restart_min=self.reload_min,
+            checkpoint_gbyte=self.reload_gbyte,
         )

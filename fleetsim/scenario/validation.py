@@ -9,13 +9,14 @@ from pydantic_core import ErrorDetails
 from fleetsim.errors import InputError, suggest
 from fleetsim.scenario.base import tag
 from fleetsim.scenario.checks import check
-from fleetsim.scenario.schema import Scenario
+from fleetsim.scenario.schema import Header, Scenario
 
 SWEEP_HINT = " To sweep over several values, add -m."
 
 Namer = Callable[[Sequence[str]], str]
 """What a message calls the key at a path."""
 _Model = TypeVar("_Model", bound=BaseModel)
+_Scenario = TypeVar("_Scenario", bound=Scenario)
 
 _PLAIN_WORDS = {
     "model_type": "should be a mapping of keys to values",
@@ -40,7 +41,11 @@ _BOUNDS = {
 
 
 def validate(data: dict[str, Any]) -> Scenario:
-    scenario = parse(Scenario, {"fleet": {}, **data}, ".".join)
+    return validate_as(Scenario, data)
+
+
+def validate_as(model: type[_Scenario], data: dict[str, Any]) -> _Scenario:
+    scenario = parse(model, {"fleet": {}, **data}, ".".join)
     check(scenario)
     return scenario
 
@@ -108,7 +113,7 @@ def _keys_at(root: type[BaseModel], path: Sequence[str], labels: Sequence[object
             models = [inner for field in fields for inner in _models_in(field.annotation)]
     models = [model for model in models if tag(model.__name__.lower()) in labels] or models
     keys = [key for model in models for key in model.model_fields]
-    return list(dict.fromkeys(keys if path or root is not Scenario else [*keys, "extends"]))
+    return list(dict.fromkeys(keys if path or not issubclass(root, Header) else [*keys, "extends"]))
 
 
 def _models_in(annotation: object) -> Iterator[type[BaseModel]]:

@@ -19,7 +19,7 @@ def check_workloads(scenario: Scenario) -> None:
                 f"Set that to 1, or this to null."
             )
     for entry in standing_entries(scenario):
-        _check_job(scenario, entry)
+        check_job(scenario, entry)
     for name, job_class in scenario.queue.classes.items():
         _check_class(scenario, f"queue.classes.{name}", job_class)
 
@@ -37,7 +37,7 @@ def _check_spares(scenario: Scenario) -> None:
             raise InputError(f"scheduler.{key}: leaves no host for jobs: {say_hosts_for_jobs(scenario)}.")
 
 
-def _check_job(scenario: Scenario, entry: Entry) -> None:
+def check_job(scenario: Scenario, entry: Entry) -> None:
     job, footprint, key = entry.job, footprint_of(scenario, entry), entry.key
     if job.hosts_per_replica > 1 and scenario.network.kind == "torus":
         raise InputError(f"{key}.hosts_per_replica: on a torus, the whole slice reduces as one. Set it to 1.")

@@ -1,6 +1,7 @@
 """The order of things that happen at one instant.
 
-First whatever was under way ends (SimPy's ordinary priority), then faults strike, then jobs are placed.
+First whatever was under way ends (SimPy's ordinary priority), then faults strike, then jobs are placed,
+by each cluster and then between clusters. Last, power and storage are shared out among them.
 """
 
 from collections.abc import Callable
@@ -13,6 +14,8 @@ from fleetsim.models.checkpoints import SAME_INSTANT_H
 
 FAULTS = EventPriority(NORMAL + 1)
 PLACEMENT = EventPriority(NORMAL + 2)
+POOLING = EventPriority(NORMAL + 3)
+LIMITS = EventPriority(NORMAL + 4)
 
 
 class Clock(Environment):
@@ -38,6 +41,22 @@ class LateTimeout(Event):
         super().__init__(env)
         self._ok, self._value = True, None
         env.schedule(self, priority, delay_h)
+
+
+class OnceAnInstant:
+    """However often it is called for, the work is done once, when its priority comes."""
+
+    def __init__(self, env: Environment, priority: EventPriority, work: Callable[[], None]) -> None:
+        self._env, self._priority, self._work, self._is_due = env, priority, work, False
+
+    def call(self, _: object = None) -> None:
+        if not self._is_due:
+            self._is_due = True
+            LateTimeout(self._env, 0, self._priority).callbacks.append(self._do)
+
+    def _do(self, _: Event) -> None:
+        self._is_due = False
+        self._work()
 
 
 class Alarm:

@@ -29,3 +29,8 @@ def shares(rows: Iterable[Mapping[str, float]]) -> dict[str, float]:
 
 def ratio(part: float, whole: float) -> float:
     return part / whole if whole > 0 else math.nan
+
+
+def longest(times_h: Iterable[float]) -> float:
+    """Of those that are defined."""
+    return max((time_h for time_h in times_h if not math.isnan(time_h)), default=math.nan)

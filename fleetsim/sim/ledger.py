@@ -3,15 +3,16 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from simpy import Environment
 
 from fleetsim.errors import SimulationError
 from fleetsim.models.durations import Durations
 from fleetsim.scenario.hardware import Fleet
+from fleetsim.sim.meter import Reading
 from fleetsim.sim.repair_books import Entry, Gauge, RepairBooks
-from fleetsim.sim.states import PLANNED, SERVING, State
+from fleetsim.sim.states import NO_REPAIR, SERVING, State
 from fleetsim.sim.workload_books import CascadeBooks, JobAccount, JobEventSink, JobTime
 
 EventSink = Callable[[float, int, State, State, str], None]
@@ -41,26 +42,69 @@ class Day:
     """Accelerator-hours of replicas that were ready and had no request."""
     requests: dict[str, dict[str, float]] = field(default_factory=dict)
     jobs_waiting_h: float = 0.0
-    hosts_off_h: float = 0.0
     host_h: dict[State, float] = field(default_factory=lambda: dict.fromkeys(State, 0.0))
     idle: float = 0.0
     stranded: float = 0.0
-    dead: float = 0.0
-    """Accelerator-hours lost in hosts that serve."""
+    unavailable: float = 0.0
     repair: dict[Entry, float] = field(default_factory=dict)
     faults: int = 0
     interruptions: int = 0
+    power: Reading = field(default_factory=Reading)
+    energy_mwh: dict[str, float] = field(default_factory=dict)
+    """By phase. Like `meter_mwh`, it is entered when the run ends."""
+    meter_mwh: float = 0.0
+
+    SUMS: ClassVar = (
+        "headroom",
+        "jobs_waiting_h",
+        "idle",
+        "stranded",
+        "unavailable",
+        "faults",
+        "interruptions",
+        "meter_mwh",
+    )
+    """The numbers that add up over clusters."""
 
     def held(self) -> dict[str, float]:
         held = {heading: hours + self.services.held[heading] for heading, hours in self.jobs.held.items()}
         return {**held, "headroom": self.headroom}
 
+    def time_budget(self) -> dict[str, float]:
+        return {**self.held(), "idle": self.idle, "stranded": self.stranded, "unavailable": self.unavailable}
+
+
+class LevelHours:
+    """The measured hours that a count has spent at each of its values."""
+
+    def __init__(self, env: Environment) -> None:
+        self._env, self._since_h, self.level = env, 0.0, 0
+        self._hours: dict[int, float] = {}
+
+    def add(self, change: int) -> None:
+        if (now_h := self._env.now) > self._since_h:
+            self._hours[self.level] = self._hours.get(self.level, 0.0) + now_h - self._since_h
+            self._since_h = now_h
+        self.level += change
+
+    def quantile(self, share: float) -> int:
+        self.add(0)
+        remaining_h = share * sum(self._hours.values()) * (1 - 1e-12)
+        for level in sorted(self._hours):
+            remaining_h -= self._hours[level]
+            if remaining_h <= 0:
+                return level
+        return max(self._hours)
+
 
 class Ledger:
     """Books go to `today`. Until `open_day` is first called, that is a page for the warm-up."""
 
-    def __init__(self, env: Environment, fleet: Fleet, sinks: Sinks | None = None) -> None:
-        self._env, self._fleet = env, fleet
+    def __init__(
+        self, env: Environment, fleet: Fleet, sinks: Sinks | None = None, all_down: LevelHours | None = None
+    ) -> None:
+        """`all_down` counts the hosts down in all clusters."""
+        self._env, self._fleet, self._all_down = env, fleet, all_down
         self._events = sinks.hosts if sinks else None
         self.job_events = sinks.jobs if sinks else None
         self.measuring = False
@@ -73,30 +117,35 @@ class Ledger:
         self.jobs_to_come = False
         """Whether the queue would get more, if the run went on."""
         self.cascades = CascadeBooks()
-        self.jobs_waiting, self.hosts_off = Gauge(env), Gauge(env)
+        self.jobs_waiting = Gauge(env)
         self.hosts_in: dict[State, int] = {**dict.fromkeys(State, 0), State.HEALTHY: fleet.hosts}
         self.moves: Counter[tuple[State, State]] = Counter()
         self.faults: Counter[str] = Counter()
-        self.hours_by_hosts_down: dict[int, float] = {}
+        self.hosts_down = LevelHours(env)
+        self.moves_usd = 0.0
+        self.cost_usd: dict[str, float] = {}
+        """By heading, once the run has ended."""
         self.repairs_h = Durations()
         self.out_since_h: dict[int, float] = {}
         """Hosts out for repair now that left service in the measured time."""
         self.repair = RepairBooks(env)
-        self._out_as_planned: set[int] = set()
+        self._out_for_no_repair: set[int] = set()
         # Switching off a dead accelerator is no repair, but one that follows at once began with the fault.
         self._fenced_off: dict[int, tuple[float, float]] = {}
-        self._hosts_down, self._down_changed_h = 0, env.now
         self._idle = self._stranded = self._dead = 0
 
     @property
     def accelerators_unusable(self) -> int:
-        return self._hosts_down * self._fleet.accelerators_per_host + self._dead + self._stranded
+        return self.hosts_down.level * self._fleet.accelerators_per_host + self._dead + self._stranded
+
+    @property
+    def accelerators_idle(self) -> int:
+        return self._idle
 
     def open_day(self) -> None:
         self.measuring = True
         self.today = Day(self._env.now)
         self.days.append(self.today)
-        self._down_changed_h = self._env.now
 
     def close_day(self) -> None:
         """Jobs must have booked their time up to now."""
@@ -106,15 +155,10 @@ class Ledger:
             day.host_h[state] += hosts * day.hours
         day.idle += self._idle * day.hours
         day.stranded += self._stranded * day.hours
-        day.dead += self._dead * day.hours
-        day.jobs_waiting_h, day.hosts_off_h = self.jobs_waiting.take_hours(), self.hosts_off.take_hours()
-        day.repair = self.repair.turn_page()
-        self._set_hosts_down(self._hosts_down)
-
-    def time_budget(self, day: Day) -> dict[str, float]:
         down_h = sum(hours for state, hours in day.host_h.items() if state not in SERVING)
-        unavailable = down_h * self._fleet.accelerators_per_host + day.dead
-        return {**day.held(), "idle": day.idle, "stranded": day.stranded, "unavailable": unavailable}
+        day.unavailable += self._dead * day.hours + down_h * self._fleet.accelerators_per_host
+        day.jobs_waiting_h = self.jobs_waiting.take_hours()
+        day.repair = self.repair.turn_page()
 
     def host_moved(self, host: int, old: State, new: State, cause: str) -> None:
         # A level's area over the day is its last value times the day, less each rise times its hour.
@@ -124,18 +168,18 @@ class Ledger:
         self.hosts_in[old] -= 1
         self.hosts_in[new] += 1
         if old in SERVING and new not in SERVING:
-            self._set_hosts_down(self._hosts_down + 1)
-            self._out_as_planned.add(host)
+            self._count_down(+1)
+            self._out_for_no_repair.add(host)
         elif new in SERVING and old not in SERVING:
-            self._set_hosts_down(self._hosts_down - 1)
+            self._count_down(-1)
             if host in self.out_since_h:
                 since_h = self.out_since_h.pop(host)
                 if old is State.UNDETECTED and new is State.PARTIAL:
                     self._fenced_off[host] = since_h, now_h
                 else:
                     self.repairs_h.add(now_h - since_h)
-        if new not in PLANNED and host in self._out_as_planned:
-            self._out_as_planned.remove(host)
+        if new not in NO_REPAIR and host in self._out_for_no_repair:
+            self._out_for_no_repair.remove(host)
             if self.measuring and new not in SERVING:
                 since_h, back_h = self._fenced_off.pop(host, (now_h, now_h))
                 self.out_since_h[host] = since_h if back_h == now_h else now_h
@@ -157,7 +201,7 @@ class Ledger:
         self._idle, self._stranded = idle, stranded
 
     def add_dead(self, accelerators: int) -> None:
-        self.today.dead -= accelerators * (self._env.now - self.today.start_h)
+        self.today.unavailable -= accelerators * (self._env.now - self.today.start_h)
         self._dead += accelerators
 
     def count_fault(self, name: str) -> None:
@@ -168,13 +212,12 @@ class Ledger:
     def check(self) -> None:
         """Hosts, jobs and free capacity each keep their own count; together they must fill the fleet."""
         for number, day in enumerate(self.days):
-            installed, budget = self._fleet.accelerators * day.hours, self.time_budget(day)
+            installed, budget = self._fleet.accelerators * day.hours, day.time_budget()
             check_balance(f"the accelerator-hours of day {number}", sum(budget.values()), installed)
             for heading, hours in budget.items():
                 check_balance(f"the {heading} hours of day {number}", min(hours, 0.0), 0.0, installed)
 
-    def _set_hosts_down(self, hosts: int) -> None:
-        now_h, hours = self._env.now, self.hours_by_hosts_down
-        if self.measuring:
-            hours[self._hosts_down] = hours.get(self._hosts_down, 0.0) + now_h - self._down_changed_h
-        self._hosts_down, self._down_changed_h = hosts, now_h
+    def _count_down(self, change: int) -> None:
+        self.hosts_down.add(change)
+        if self._all_down:
+            self._all_down.add(change)

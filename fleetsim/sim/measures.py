@@ -1,13 +1,12 @@
 """A closed ledger to the figures of one replicate."""
 
 import math
-from collections.abc import Mapping
 
-from fleetsim.models.energy import JOULES_A_MWH, energy_j
 from fleetsim.scenario.schema import Scenario, headline_job
-from fleetsim.sim.figures import Figures, ratio, shares, total
+from fleetsim.sim.figures import Figures, ratio, shares
 from fleetsim.sim.ledger import Day, Ledger
 from fleetsim.sim.repair_measures import repair_day, repair_tables
+from fleetsim.sim.site_measures import power_over, site_tables
 from fleetsim.sim.states import SERVING, WAITING, State
 from fleetsim.sim.workload_books import JobAccount
 from fleetsim.sim.workload_measures import workload_day, workload_details, workload_metrics, workload_tables
@@ -21,18 +20,20 @@ _OF_HEADLINE_JOB = (
     "step_mean_s",
     *_STEP_PERCENTILES,
     "allreduce_mean_s",
+    "comm_fraction",
     "offset_gain",
     "offset_loss_share",
     "retunes",
     "energy_per_step_j",
+    "cost_per_step_usd",
 )
 
 
 def figures_of(scenario: Scenario, ledger: Ledger, recovery_h: float) -> Figures:
     days, headline = ledger.days, headline_job(scenario)
     jobs = {name: _job_metrics(scenario, name, account) for name, account in ledger.accounts.items()}
-    tables = _shares_over(ledger, days)
-    energy_mwh = total(_energy_mwh(scenario, day) for day in days)
+    tables = _shares_over(days)
+    site = site_tables(ledger)
     # A week that all jobs leave early is no whole one: a single bad hour could be all of it.
     # The first week always counts, or the replicates that finish soonest would have no figure.
     ends_days = [job["finish_days"] for job in jobs.values()]
@@ -50,7 +51,7 @@ def figures_of(scenario: Scenario, ledger: Ledger, recovery_h: float) -> Figures
         "worst_week_goodput": min((g for g in weekly if not math.isnan(g)), default=math.nan),
         "availability": 1 - _share_down(tables),
         "accelerator_availability": 1 - tables["time_budget"]["unavailable"],
-        "hosts_down_p99": _level_quantile(ledger.hours_by_hosts_down, 0.99),
+        "hosts_down_p99": ledger.hosts_down.quantile(0.99),
         "utilization": min(1.0, sum(tables["time_budget"][heading] for heading in days[0].held())),
         "faults": sum(day.faults for day in days),
         **workload_metrics(scenario, ledger),
@@ -60,9 +61,9 @@ def figures_of(scenario: Scenario, ledger: Ledger, recovery_h: float) -> Figures
         "repair_backlog": _backlog(scenario, tables),
         **repair.pop("metrics"),
         **{name: jobs[headline][name] if headline else math.nan for name in _OF_HEADLINE_JOB},
-        "energy_mwh": sum(energy_mwh.values()),
+        **site.pop("metrics"),
     }
-    tables |= {"energy_mwh": energy_mwh, **repair, **_quarters(ledger), **workload_details(scenario, ledger)}
+    tables |= {**site, **repair, **_quarters(ledger), **workload_details(scenario, ledger)}
     tables["faults"] = {**dict.fromkeys(scenario.faults, 0), **ledger.faults}
     tables["moves"] = {f"{old} {new}": count for (old, new), count in ledger.moves.items()}
     if headline:
@@ -78,7 +79,7 @@ def daily_of(scenario: Scenario, ledger: Ledger) -> dict[str, list[float]]:
     """Columns with a value a day."""
     columns: dict[str, list[float]] = {}
     for day in ledger.days:
-        tables = _shares_over(ledger, [day])
+        tables = _shares_over([day])
         down = _share_down(tables)
         row = {
             "goodput": tables["goodput_budget"]["useful"],
@@ -87,7 +88,7 @@ def daily_of(scenario: Scenario, ledger: Ledger) -> dict[str, list[float]]:
             "hosts_down": down * scenario.fleet.hosts,
             "faults": day.faults,
             "interruptions": day.interruptions,
-            "energy_mwh": sum(_energy_mwh(scenario, day).values()),
+            **power_over([day]),
             "repair_backlog": _backlog(scenario, tables),
             **repair_day(scenario, day),
             **workload_day(scenario, day),
@@ -98,10 +99,10 @@ def daily_of(scenario: Scenario, ledger: Ledger) -> dict[str, list[float]]:
     return columns
 
 
-def _shares_over(ledger: Ledger, days: list[Day]) -> dict[str, dict[str, float]]:
+def _shares_over(days: list[Day]) -> dict[str, dict[str, float]]:
     return {
         "host_states": shares(dict(zip(_STATES, day.host_h.values(), strict=True)) for day in days),
-        "time_budget": shares(map(ledger.time_budget, days)),
+        "time_budget": shares(map(Day.time_budget, days)),
         "goodput_budget": shares(day.jobs.budget() for day in days),
     }
 
@@ -130,18 +131,11 @@ def _quarters(ledger: Ledger) -> dict[str, dict[str, float]]:
 
 def _job_metrics(scenario: Scenario, name: str, account: JobAccount) -> dict[str, float]:
     spec, time = scenario.jobs[name], account.time
-    held_h = sum(time.held.values())
-    joules = energy_j(
-        scenario.power,
-        computing_h=time.computing,
-        waiting_h=max(0.0, held_h - time.computing),
-        idle_h=0,
-        host_h=held_h / scenario.fleet.accelerators_per_host,
-        fabric_h=0,
-    )
     # Taking all work back can leave a trace of rounding, which must not pass for steps.
     steps_kept = account.steps_kept if account.steps_kept > 1e-12 * account.steps_run else 0.0
-    unfinished = math.nan if spec.steps is None else math.inf
+    finish_days = math.nan if spec.steps is None or account.is_done else math.inf
+    if account.is_done and account.counts["finished"]:  # A global job may have left, or never have come.
+        finish_days = account.last_finish_h / 24
     percentiles_s = account.steps.quantiles_s(list(_STEP_PERCENTILES.values()))
     return {
         "goodput": shares([time.budget()])["useful"],
@@ -152,12 +146,14 @@ def _job_metrics(scenario: Scenario, name: str, account: JobAccount) -> dict[str
         else account.counts["preempted"],
         "jobs_completed": account.counts["finished"],
         "useful_steps": steps_kept,
-        "finish_days": account.last_finish_h / 24 if account.is_done else unfinished,
+        "finish_days": finish_days,
         "step_mean_s": ratio(account.running_h * 3600, account.steps_run),
         **dict(zip(_STEP_PERCENTILES, percentiles_s, strict=True)),
         "allreduce_mean_s": ratio(account.allreduce_s, account.steps_run),
+        "comm_fraction": ratio(account.exposed_s, account.running_h * 3600),
         **_of_offsets(scenario, name, account),
-        "energy_per_step_j": ratio(sum(joules.values()), steps_kept),
+        "energy_per_step_j": ratio(account.energy_j, steps_kept),
+        "cost_per_step_usd": ratio(account.cost_usd, steps_kept),
     }
 
 
@@ -168,26 +164,3 @@ def _of_offsets(scenario: Scenario, name: str, account: JobAccount) -> dict[str,
         "retunes": account.counts["retuned"],
     }
     return figures if scenario.jobs[name].shares_links else dict.fromkeys(figures, math.nan)
-
-
-def _energy_mwh(scenario: Scenario, day: Day) -> dict[str, float]:
-    held_h, computing_h = sum(day.held().values()), day.jobs.computing + day.services.computing
-    powered_host_h = scenario.fleet.hosts * day.hours - day.hosts_off_h
-    joules = energy_j(
-        scenario.power,
-        computing_h=computing_h,
-        waiting_h=max(0.0, held_h - computing_h),
-        idle_h=max(0.0, scenario.fleet.accelerators_per_host * powered_host_h - held_h),
-        host_h=powered_host_h,
-        fabric_h=day.hours,
-    )
-    return {use: amount / JOULES_A_MWH for use, amount in joules.items()}
-
-
-def _level_quantile(hours_by_level: Mapping[int, float], quantile: float) -> int:
-    remaining_h = quantile * sum(hours_by_level.values()) * (1 - 1e-12)
-    for level in sorted(hours_by_level):
-        remaining_h -= hours_by_level[level]
-        if remaining_h <= 0:
-            return level
-    return max(hours_by_level)

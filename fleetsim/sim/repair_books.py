@@ -9,6 +9,7 @@ from fleetsim.models.weekly import WeeklyHours
 
 Entry = tuple[str, ...]
 """Such as ("false_alarms",) or ("stock", "fan")."""
+BY_PART = ("parts_used", "good_parts_swapped", "part_waits")
 
 
 class Jam(NamedTuple):
@@ -42,6 +43,9 @@ class RepairBooks:
         self._counts: Counter[Entry] = Counter()
         self._gauges: dict[Entry, Gauge] = {}
         self.technicians_busy = WeeklyHours()
+        self.busy_h: list[float] = []
+        """By hour of the week, like `on_duty_h`, once the run has ended."""
+        self.on_duty_h: list[float] = []
         self.deadlocks: dict[int, Jam] = {}
         """Those that stand now, by each host in them."""
         self.first_livelock: Jam | None = None

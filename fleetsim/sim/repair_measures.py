@@ -3,13 +3,11 @@
 import math
 from collections import defaultdict
 
-from fleetsim.models.staffing import Staffing
 from fleetsim.scenario.schema import Scenario
 from fleetsim.sim.ledger import Day, Ledger
-from fleetsim.sim.repair_books import Entry, Jam
+from fleetsim.sim.repair_books import BY_PART, Entry, Jam
 from fleetsim.sim.states import State
 
-_BY_PART = ("parts_used", "good_parts_swapped", "part_waits")
 _COUNTS = ("false_alarms", "wrong_hosts_blamed", "hosts_retired", "deadlocks", "livelocks", "joint_repairs")
 _LEVELS = ("hosts_deadlocked", "cables_down", "switches_down")
 _HOSTS_NAMED = 8
@@ -21,15 +19,16 @@ def repair_tables(scenario: Scenario, ledger: Ledger) -> dict[str, dict[str, flo
     for day in ledger.days:
         for entry, amount in day.repair.items():
             totals[entry] += amount
-    tables = {table: {part: totals[table, part] for part in scenario.parts} for table in _BY_PART}
+    tables = {table: {part: totals[table, part] for part in scenario.parts} for table in BY_PART}
     tables["waits"] = {entry[1]: hours for entry, hours in totals.items() if entry[0] == "waits"}
     tables["waits"]["replacement"] = max(0.0, sum(day.host_h[State.RETIRED] for day in ledger.days))
     end_h, on_duty_h, load = scenario.run.days * 24, math.nan, math.nan
-    busy_h = ledger.repair.technicians_busy.close(end_h)
+    busy_h = ledger.repair.busy_h
     if any(remedy.technician for remedy in scenario.repair.remedies.values()):
         tables["technicians_busy_h"] = {str(hour): hours for hour, hours in enumerate(busy_h)}
     if scenario.repair.shifts:
-        on_duty_h = sum(Staffing(scenario.repair).hours_on_duty(end_h))
+        tables["technicians_on_duty_h"] = {str(hour): h for hour, h in enumerate(ledger.repair.on_duty_h)}
+        on_duty_h = sum(ledger.repair.on_duty_h)
         load = min(1.0, sum(busy_h) / on_duty_h) if on_duty_h else math.nan
     tables["metrics"] = {
         "technician_hours": on_duty_h,

@@ -1,41 +1,80 @@
 """Run one replicate, a day at a time."""
 
 import math
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple, Protocol
 
 from simpy import Environment
 
+from fleetsim.scenario.run import Run
 from fleetsim.sim.clock import Clock
-from fleetsim.sim.cluster import Cluster, Setup
+from fleetsim.sim.cluster import Cluster, Commons, Setup
+from fleetsim.sim.federation import Clusters, FederationSetup
 from fleetsim.sim.figures import Figures
 from fleetsim.sim.ledger import Sinks
 from fleetsim.sim.measures import daily_of, figures_of
+from fleetsim.sim.meter import Mains
 from fleetsim.sim.streams import Streams
 
 CLUSTER = "main"
+AnySetup = Setup | FederationSetup
 
 
 class Outcome(NamedTuple):
     figures: Figures
     daily: dict[str, list[float]]
-    pod_map: dict[str, Any] | None
+    sketches: dict[str, Any]
+    """What the report draws of one replicate alone."""
+    clusters: dict[str, "Outcome"]
 
 
-def run_replicate(setup: Setup, replicate: int, sinks: Sinks | None = None) -> Outcome:
-    scenario, run = setup.scenario, setup.scenario.run
+class _Days(Protocol):
+    def open_day(self) -> None: ...
+    def close_day(self) -> None: ...
+    def close(self) -> None: ...
+
+
+def run_replicate(setup: AnySetup, replicate: int, sinks_of: Callable[[str], Sinks] | None = None) -> Outcome:
+    """`sinks_of` gives the event logs of a cluster by its name."""
+    run = setup.scenario.run
     env = Clock(initial_time=0.0 - run.warmup_days * 24)
-    cluster = Cluster(env, setup, Streams(run.seed, replicate, CLUSTER), sinks)
+    if isinstance(setup, Setup):
+        streams, commons = (
+            Streams(run.seed, replicate, CLUSTER),
+            Commons(Mains(env, run.days, is_shared=False)),
+        )
+        cluster = Cluster(env, setup, streams, commons, sinks_of(CLUSTER) if sinks_of else None)
+        _run_days(env, run, cluster)
+        return _outcome_of(setup, cluster)
+    clusters = Clusters(env, setup, replicate, sinks_of)
+    _run_days(env, run, clusters)
+    whole, ledger = setup.whole, clusters.ledger
+    return Outcome(
+        figures_of(whole, ledger, clusters.recovery_h),
+        daily_of(whole, ledger) | clusters.daily_stock(),
+        {"power": clusters.power.trace()},
+        {name: _outcome_of(setup.clusters[name], each) for name, each in clusters.by_name.items()},
+    )
+
+
+def _outcome_of(setup: Setup, cluster: Cluster) -> Outcome:
+    surprises = {("surprises", name): count for name, count in cluster.surprises().items()}
+    figures = figures_of(setup.scenario, cluster.ledger, cluster.recovery_h)
+    incidents = {("incidents", name): count for name, count in cluster.incidents_seen.items()}
+    return Outcome(
+        figures | surprises | incidents, daily_of(setup.scenario, cluster.ledger), cluster.sketches(), {}
+    )
+
+
+def _run_days(env: Environment, run: Run, model: _Days) -> None:
     if run.warmup_days:
         _run_until(env, 0.0)
-        cluster.close_day()
+        model.close_day()
     for day in range(1, math.ceil(run.days) + 1):
-        cluster.open_day()
+        model.open_day()
         _run_until(env, min(day, run.days) * 24)
-        cluster.close_day()
-    cluster.close()
-    surprises = {("surprises", name): count for name, count in cluster.surprises().items()}
-    figures = figures_of(scenario, cluster.ledger, cluster.recovery_h)
-    return Outcome(figures | surprises, daily_of(scenario, cluster.ledger), cluster.pod_map.drawing)
+        model.close_day()
+    model.close()
 
 
 def _run_until(env: Environment, time_h: float) -> None:

@@ -11,6 +11,7 @@ class State(StrEnum):
     PARTIAL = "serving.partial"
     UNDETECTED = "down.undetected"
     NO_POWER = "down.no_power"
+    UNREACHABLE = "down.unreachable"
     LOGGED = "down.logged"
     SCREENING = "diagnosis.screening"
     TESTING = "diagnosis.testing"
@@ -28,22 +29,23 @@ class State(StrEnum):
 
 SERVING = frozenset(state for state in State if state.startswith("serving."))
 
-PLANNED = frozenset({State.SCREENING, State.FIRMWARE})
+_COVERS = frozenset({State.NO_POWER, State.UNREACHABLE, State.LOGGED})
+"""Each can come over any other state."""
+NO_REPAIR = frozenset({State.SCREENING, State.FIRMWARE, State.NO_POWER, State.UNREACHABLE})
 """An outage is no repair while it has seen only these."""
 
-_ANY = frozenset(State) - {State.NO_POWER}
+_ANY = frozenset(State)
 WAITING = frozenset({State.AWAITING_TECHNICIAN, State.AWAITING_PART, State.AWAITING_SWAP})
 
 LEGAL_MOVES: dict[State, frozenset[State]] = {
     **dict.fromkeys(_ANY - WAITING, _ANY),
     **dict.fromkeys(SERVING, _ANY - {State.BURN_IN}),
-    State.RETIRED: frozenset({State.HEALTHY, State.DEGRADED_NIC, State.LOGGED, *PLANNED}),
-    # A wait ends in what it waited for, unless a replayed outage covers it.
-    State.AWAITING_TECHNICIAN: frozenset({State.HANDS_ON, State.LOGGED}),
-    State.AWAITING_PART: frozenset(
-        {State.BLOCKED, State.AWAITING_SWAP, State.SWAPPING, State.RETIRED, State.LOGGED}
-    ),
-    State.AWAITING_SWAP: frozenset({State.SWAPPING, State.LOGGED}),
-    State.BLOCKED: (WAITING - {State.AWAITING_PART})
-    | {State.AUTOMATED, State.HANDS_ON, State.SWAPPING, State.LOGGED},
+    State.RETIRED: _COVERS | NO_REPAIR | {State.HEALTHY, State.DEGRADED_NIC},
+    # A wait ends in what it waited for.
+    State.AWAITING_TECHNICIAN: _COVERS | {State.HANDS_ON},
+    State.AWAITING_PART: _COVERS | {State.BLOCKED, State.AWAITING_SWAP, State.SWAPPING, State.RETIRED},
+    State.AWAITING_SWAP: _COVERS | {State.SWAPPING},
+    State.BLOCKED: _COVERS
+    | (WAITING - {State.AWAITING_PART})
+    | {State.AUTOMATED, State.HANDS_ON, State.SWAPPING},
 }

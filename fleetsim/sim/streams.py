@@ -10,6 +10,8 @@ from hashlib import blake2b
 import numpy as np
 
 _MASK = 2**64 - 1
+ALL_CLUSTERS = ""
+"""Stands in for a cluster's name in the draws of what several share."""
 
 
 def _digest(parts: tuple[object, ...], size: int) -> int:
@@ -39,6 +41,10 @@ class Streams:
     seed: int
     replicate: int
     cluster: str
+
+    @property
+    def of_all(self) -> "Streams":
+        return Streams(self.seed, self.replicate, ALL_CLUSTERS)
 
     def generator(self, *name: str | int) -> np.random.Generator:
         return np.random.default_rng(_digest((self.seed, self.replicate, self.cluster, *name), 16))

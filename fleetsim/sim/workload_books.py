@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import NamedTuple
 
 from fleetsim.models.durations import Durations
@@ -47,6 +47,14 @@ class JobTime:
     """The rest of a hung job's time. To the fleet, those hosts are unavailable."""
     computing: float = 0.0
     """How much of `held` drew busy power."""
+    spared: float = 0.0
+    """The computing time, times the share of its dynamic power that a throttle took off."""
+    throttled: float = 0.0
+
+    def add(self, other: "JobTime") -> None:
+        for heading, hours in other.held.items():
+            self.held[heading] += hours
+        _add_numbers(self, other)
 
     def budget(self) -> dict[str, float]:
         detection = self.held["detection"] + self.hung_on_down_hosts
@@ -67,6 +75,7 @@ class JobAccount:
     allreduce_s: float = 0.0
     """Summed over the steps run, like `saved_h`, which is what offsets took off them."""
     saved_h: float = 0.0
+    exposed_s: float = 0.0
     steps_slowed: float = 0.0
     """By offsets."""
     retuning_h: float = 0.0
@@ -78,9 +87,23 @@ class JobAccount:
     waited_h: float = 0.0
     """By all jobs that had yet to start."""
     latencies: Latencies = field(default_factory=Latencies)
+    energy_j: float = 0.0
+    """Like `cost_usd`, entered when the run ends."""
+    cost_usd: float = 0.0
     _asking: int = 0
     _ever_asked: int = 0
     _asked_h: float = 0.0
+
+    def add(self, other: "JobAccount") -> None:
+        last_finish_h = max(self.last_finish_h, other.last_finish_h)
+        _add_numbers(self, other)
+        self.last_finish_h = last_finish_h
+        self.time.add(other.time)
+        self.counts.update(other.counts)
+        self.steps.merge(other.steps)
+        self.waits_h.merge(other.waits_h)
+        self.open_waits_h += other.open_waits_h
+        self.latencies.add(other.latencies)
 
     def ask(self, accelerators: int, time_h: float) -> None:
         """From a submission on; or, with a negative number, no longer."""
@@ -98,6 +121,12 @@ class JobAccount:
     def scale_h(self, time_h: float) -> float:
         """That of the terms of `asked_h`, of which rounding leaves a trace."""
         return 1e-4 * self._ever_asked * time_h
+
+
+def _add_numbers(books: JobTime | JobAccount, other: JobTime | JobAccount) -> None:
+    for each in fields(books):
+        if isinstance(value := getattr(other, each.name), int | float):
+            setattr(books, each.name, getattr(books, each.name) + value)
 
 
 @dataclass(slots=True, eq=False)
@@ -124,6 +153,12 @@ class CascadeBooks:
         self.jobs_by_generation: Counter[int] = Counter()
         self.by_size: Counter[int] = Counter()
         self.first_hand_h = self.second_hand_h = 0.0
+
+    def add(self, other: "CascadeBooks") -> None:
+        self.jobs_by_generation.update(other.jobs_by_generation)
+        self.by_size.update(other.by_size)
+        self.first_hand_h += other.first_hand_h
+        self.second_hand_h += other.second_hand_h
 
     def begin(self, *, by_arrival: bool, measuring: bool) -> Shock:
         self._begun += 1

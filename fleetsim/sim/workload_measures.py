@@ -39,6 +39,7 @@ def workload_metrics(scenario: Scenario, ledger: Ledger) -> dict[str, float]:
         "interruptions": _count(of_all, "interrupted"),
         "evictions": _count(of_all, "evicted"),
         "jobs_completed": _count(of_jobs, "finished"),
+        "job_moves": _count(of_jobs, "moved"),
         "jobs_submitted": queue["jobs_submitted"] if has_queue else math.nan,
         "jobs_waiting": waiting if has_queue else math.nan,
         **{name: queue[name] for name in ("wait_mean_h", "wait_p50_h", "wait_p99_h")},

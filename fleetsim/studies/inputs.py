@@ -1,22 +1,31 @@
 """Get a scenario ready to run. Every way in which input can be bad shows here, before any work."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from fleetsim import text
-from fleetsim.errors import InputError
+from fleetsim.errors import InputError, within_cluster
+from fleetsim.models.climate import period_h
 from fleetsim.policies.registry import PolicyFactory, resolve
 from fleetsim.readers.fault_log import read_fault_log
 from fleetsim.readers.job_log import read_job_log
 from fleetsim.readers.job_records import JobLog
 from fleetsim.readers.outages import FaultLog
+from fleetsim.readers.weather import read_weather
+from fleetsim.readers.weather_records import Weather
 from fleetsim.results.folder import fingerprint, input_files
 from fleetsim.scenario.faults import Replay
+from fleetsim.scenario.federation import AnyScenario, Federation
+from fleetsim.scenario.members import as_one, with_shared
+from fleetsim.scenario.queue import LOGGED, Arrivals
 from fleetsim.scenario.schema import Scenario
+from fleetsim.scenario.site import Ambient
 from fleetsim.scenario.workloads import Entry, PolicyKind, all_entries, policy_of
 from fleetsim.sim.cluster import Setup
+from fleetsim.sim.federation import FederationSetup
+from fleetsim.sim.replicate import AnySetup
 from fleetsim.sim.workload.plan import Chosen, JobPolicies
 from fleetsim.studies.job_logs import check_job_log, doubts_about_job_log
 from fleetsim.studies.topology import doubts_about
@@ -24,7 +33,7 @@ from fleetsim.studies.topology import doubts_about
 
 @dataclass(frozen=True)
 class Prepared:
-    setup: Setup
+    setup: AnySetup
     inputs: dict[str, bytes]
     fingerprint: str
     warnings: list[str]
@@ -39,20 +48,57 @@ class Preparer:
     _files: dict[Path, bytes] = field(default_factory=dict)
     _logs: dict[Replay, FaultLog] = field(default_factory=dict)
     _job_logs: dict[tuple[object, ...], JobLog] = field(default_factory=dict)
+    _weathers: dict[tuple[object, ...], Weather] = field(default_factory=dict)
 
-    def prepare(self, scenario: Scenario) -> Prepared:
+    def prepare(self, scenario: AnyScenario) -> Prepared:
+        inputs = input_files(scenario, self._content)
+        setup: AnySetup
+        if isinstance(scenario, Scenario):
+            setup, warnings = self._cluster(scenario, scenario)
+        else:
+            setup, warnings = self._federation(scenario)
+        return Prepared(setup, inputs, fingerprint(scenario, inputs), warnings)
+
+    def _cluster(self, own: Scenario, scenario: Scenario) -> tuple[Setup, list[str]]:
+        """`scenario` is `own` with what a federation adds to it."""
         # All of the scenario's are checked, even those that no job uses.
         shared = {kind: resolve(f"policy.{kind}", choice, self.policies) for kind, choice in scenario.policy}
         factories = {entry.key: self._policies_of(scenario, entry) for entry in all_entries(scenario)}
-        inputs, log = self._inputs(scenario)
-        _check_log(scenario, log)
-        job_log = self._job_log(scenario, inputs)
-        check_job_log(scenario, job_log)
-        topology = scenario.network.topology
-        warnings = doubts_about(scenario, topology, inputs["network.topology.file"]) if topology else []
-        warnings += doubts_about_job_log(scenario, job_log)
-        setup = Setup(scenario, log, job_log, factories, shared["partial"], shared["repair"])
-        return Prepared(setup, inputs, fingerprint(scenario, inputs), warnings)
+        log, job_log, weather = (
+            self._fault_log(own.replay),
+            self._job_log(own.queue),
+            self._weather(own.ambient),
+        )
+        _check_log(own, log)
+        check_job_log([own], own.queue, job_log)
+        topology = own.network.topology
+        warnings = doubts_about(own, topology, self._content(Path(topology.file))) if topology else []
+        warnings += [*doubts_about_job_log(own.run, job_log), *_doubts_about_weather(own, weather)]
+        return Setup(
+            scenario, log, job_log, weather, factories, shared["partial"], shared["repair"]
+        ), warnings
+
+    def _federation(self, federation: Federation) -> tuple[FederationSetup, list[str]]:
+        queue, clusters = federation.queue, {}
+        job_log, placement = (
+            self._job_log(queue),
+            resolve("policy.placement", federation.policy.placement, self.policies),
+        )
+        hosts_of_log = [
+            federation.clusters[name] for name in federation.clusters_for(queue.classes.get(LOGGED))
+        ]
+        check_job_log(hosts_of_log, queue, job_log)
+        warnings = list(doubts_about_job_log(federation.run, job_log))
+        for name, member in federation.clusters.items():
+            scenario = with_shared(federation, name)
+            with within_cluster(name):
+                setup, doubts = self._cluster(member, scenario)
+            guests = {*scenario.jobs, *scenario.queue.all_classes} - {*member.jobs, *member.queue.all_classes}
+            clusters[name] = replace(
+                setup, guests=frozenset(guests), regional=frozenset(federation.incidents)
+            )
+            warnings += [f"In {name}: {doubt}" for doubt in doubts]
+        return FederationSetup(federation, as_one(federation), clusters, job_log, placement), warnings
 
     def _policies_of(self, scenario: Scenario, entry: Entry) -> JobPolicies:
         def chosen(kind: PolicyKind) -> Chosen[Any]:
@@ -61,22 +107,28 @@ class Preparer:
 
         return JobPolicies(chosen("degraded"), chosen("offsets"), chosen("drain"))
 
-    def _inputs(self, scenario: Scenario) -> tuple[dict[str, bytes], FaultLog]:
-        inputs, replay = input_files(scenario, self._content), scenario.replay
+    def _fault_log(self, replay: Replay) -> FaultLog:
         if not replay.file:
-            return inputs, FaultLog()
+            return FaultLog()
         if replay not in self._logs:
-            content = inputs["replay.file"]
+            content = self._content(Path(replay.file))
             self._logs[replay] = read_fault_log(content, replay.file, replay.time_unit, replay.date_order)
-        return inputs, self._logs[replay]
+        return self._logs[replay]
 
-    def _job_log(self, scenario: Scenario, inputs: dict[str, bytes]) -> JobLog:
-        queue = scenario.queue
+    def _weather(self, ambient: Ambient) -> Weather:
+        if not ambient.file:
+            return Weather()
+        how = ambient.file, ambient.time_unit, ambient.date_order
+        if how not in self._weathers:
+            self._weathers[how] = read_weather(self._content(Path(ambient.file)), *how)
+        return self._weathers[how]
+
+    def _job_log(self, queue: Arrivals[Any]) -> JobLog:
         if not queue.file:
             return JobLog()
         how = queue.file, queue.columns, queue.time_unit, queue.date_order
         if how not in self._job_logs:
-            self._job_logs[how] = read_job_log(inputs["queue.file"], *how)
+            self._job_logs[how] = read_job_log(self._content(Path(queue.file)), *how)
         log = self._job_logs[how]
         return replace(log, submit_h=log.submit_h / queue.load_factor)
 
@@ -98,3 +150,9 @@ def _check_log(scenario: Scenario, log: FaultLog) -> None:
             f"replay.time_unit: read as hours, the log starts at {first_h:g}, after the run has ended. "
             f"Set the unit: for a spreadsheet's serial dates, days."
         )
+
+
+def _doubts_about_weather(scenario: Scenario, weather: Weather) -> Iterator[str]:
+    yield from weather.notes
+    if len(weather.times_h) and (days := period_h(weather) / 24) < min(scenario.run.days, 365):
+        yield f"ambient.file holds {days:g} of the run's {scenario.run.days:g} days, and is repeated."

@@ -1,22 +1,29 @@
 """Whether the jobs of a log suit the scenario that replays them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
 from fleetsim.errors import InputError
 from fleetsim.readers.job_records import JobLog
 from fleetsim.scenario.geometry import footprint_for, say_hosts_for_jobs
+from fleetsim.scenario.queue import Arrivals
+from fleetsim.scenario.run import Run
 from fleetsim.scenario.schema import Scenario
 
 
-def check_job_log(scenario: Scenario, log: JobLog) -> None:
+def check_job_log(clusters: Sequence[Scenario], queue: Arrivals[Any], log: JobLog) -> None:
     if not log.ids:
         return
-    largest = int(log.accelerators.argmax())
-    if not footprint_for(scenario, size := int(log.accelerators[largest])):
+    largest, scenario = (
+        int(log.accelerators.argmax()),
+        max(clusters, key=lambda each: each.fleet.accelerators),
+    )
+    size = int(log.accelerators[largest])
+    if not any(footprint_for(cluster, size) for cluster in clusters):
         raise InputError(
-            f"{scenario.queue.file}, line {log.lines[largest]}: a job of {size:,} accelerators could never "
+            f"{queue.file}, line {log.lines[largest]}: a job of {size:,} accelerators could never "
             f"run, since {say_hosts_for_jobs(scenario)}, with {scenario.fleet.accelerators_per_host} in each."
         )
     if (first_days := log.submit_h[0] / 24) >= scenario.run.days:
@@ -26,9 +33,9 @@ def check_job_log(scenario: Scenario, log: JobLog) -> None:
         )
 
 
-def doubts_about_job_log(scenario: Scenario, log: JobLog) -> Iterator[str]:
+def doubts_about_job_log(run: Run, log: JobLog) -> Iterator[str]:
     yield from log.notes
-    if late := np.count_nonzero(log.submit_h >= scenario.run.days * 24):
+    if late := np.count_nonzero(log.submit_h >= run.days * 24):
         yield (
             f"{late:,} of the {len(log.ids):,} jobs in queue.file are submitted after run.days has ended. "
             f"The last comes on day {log.submit_h[-1] / 24:,.1f}."

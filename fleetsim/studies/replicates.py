@@ -4,14 +4,15 @@ import csv
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from fleetsim.results.record import JOB_EVENTS, RunRecord
 from fleetsim.results.tables import cell
 from fleetsim.results.tally import SUMMARY_TABLES, Tally
-from fleetsim.sim.cluster import Setup
 from fleetsim.sim.ledger import Sinks
-from fleetsim.sim.replicate import CLUSTER, Outcome, run_replicate
+from fleetsim.sim.replicate import AnySetup, Outcome, run_replicate
 from fleetsim.sim.workload_books import JobEvent
 from fleetsim.studies.caveats import caveats
 from fleetsim.studies.inputs import Prepared
@@ -27,23 +28,35 @@ def run_replicates(
     """The event log, if one is asked for, goes into the folder `scratch`, which the caller owns."""
     setup = prepared.setup
     events = scratch / "events.csv" if setup.scenario.run.events else None
-    tally, pod_map = Tally(), None
+    tally, sketches = Tally(), dict[str, Any]()
+    of_clusters: dict[str, Tally] = {}
     for outcome in _outcomes(setup, events):
         tally.add(outcome.figures, outcome.daily)
-        pod_map = pod_map or outcome.pod_map
+        for name, own in outcome.clusters.items():
+            of_clusters.setdefault(name, Tally()).add(own.figures, own.daily)
+        sketches = sketches or {
+            **outcome.sketches,
+            "clusters": {n: o.sketches for n, o in outcome.clusters.items()},
+        }
         on_replicate()
-    tables, daily = tally.tables(), tally.daily()
-    summary = {
+    tables, replicates, daily = tally.tables(), tally.replicates(), tally.daily()
+    summary: dict[str, Any] = {
         "format": FORMAT,
         "fleetsim_version": __version__,
-        "warnings": [*prepared.warnings, *caveats(setup, tally, daily)],
+        "warnings": [*prepared.warnings, *caveats(setup, tally, of_clusters)],
         **{name: tables.pop(name) for name in SUMMARY_TABLES},
+        "clusters": {},
     }
-    details = {"fingerprint": prepared.fingerprint, **tables, "pod_map": pod_map}
-    return RunRecord(setup.scenario, prepared.inputs, summary, details, tally.replicates(), daily, events)
+    for name, own_tally in of_clusters.items():
+        own_tables = own_tally.tables()
+        summary["clusters"][name] = {table: own_tables[table] for table in SUMMARY_TABLES}
+        for columns, more in ((replicates, own_tally.replicates()), (daily, own_tally.daily())):
+            columns |= {f"clusters.{name}.{column}": values for column, values in list(more.items())[1:]}
+    details = {"fingerprint": prepared.fingerprint, **tables, **sketches}
+    return RunRecord(setup.scenario, prepared.inputs, summary, details, replicates, daily, events)
 
 
-def _outcomes(setup: Setup, events: Path | None) -> Iterator[Outcome]:
+def _outcomes(setup: AnySetup, events: Path | None) -> Iterator[Outcome]:
     """In the order of the replicates, whichever process ran each."""
     run, done = setup.scenario.run, 0
     workers = -1 if run.workers == "auto" else min(run.workers, run.replicates)
@@ -68,14 +81,18 @@ def _outcomes(setup: Setup, events: Path | None) -> Iterator[Outcome]:
         )
 
 
-def _run_one(setup: Setup, replicate: int, events: Path | None) -> Outcome:
+def _run_one(setup: AnySetup, replicate: int, events: Path | None) -> Outcome:
     if events is None or replicate > 0:
         return run_replicate(setup, replicate)
     with (
         _rows(events, _HOST_COLUMNS) as of_hosts,
         _rows(events.with_name(JOB_EVENTS), _JOB_COLUMNS) as of_jobs,
     ):
-        return run_replicate(setup, replicate, Sinks(of_hosts, lambda event: of_jobs(*event)))
+
+        def sinks_of(cluster: str) -> Sinks:
+            return Sinks(partial(of_hosts, cluster), lambda event: of_jobs(cluster, *event))
+
+        return run_replicate(setup, replicate, sinks_of)
 
 
 @contextmanager
@@ -83,4 +100,6 @@ def _rows(path: Path, columns: Sequence[str]) -> Iterator[Callable[..., None]]:
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(("time_h", "cluster", *columns))
-        yield lambda time_h, *values: writer.writerow((round(time_h, 9), CLUSTER, *map(cell, values)))
+        yield lambda cluster, time_h, *values: writer.writerow(
+            (round(time_h, 9), *map(cell, (cluster, *values)))
+        )

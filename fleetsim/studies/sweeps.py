@@ -12,6 +12,7 @@ from fleetsim.errors import InputError, SimulationError
 from fleetsim.policies.registry import PolicyFactory
 from fleetsim.results.record import RunRecord
 from fleetsim.results.sweep_folder import Row, SweepFolder, row_of
+from fleetsim.scenario.members import as_one
 from fleetsim.scenario.overrides import Override
 from fleetsim.scenario.validation import SWEEP_HINT
 from fleetsim.studies.inputs import Prepared, Preparer
@@ -80,7 +81,7 @@ def run_in_memory(points: Sequence[Point]) -> list[Row]:
 
 def _with_caveats(points: Sequence[Point], rows: list[Row]) -> list[Row]:
     """Add what only shows when the points stand side by side."""
-    scenarios = [point.prepared.setup.scenario for point in points]
+    scenarios = [as_one(point.prepared.setup.scenario) for point in points]
     sizes: dict[object, set[int]] = {}
     for scenario in scenarios:
         sizes.setdefault(scenario.replay.file, set()).add(scenario.fleet.hosts)

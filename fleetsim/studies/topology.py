@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from fleetsim import text
-from fleetsim.errors import InputError, suggest
+from fleetsim.errors import InputError, suggest, within_cluster
 from fleetsim.models.host_links import bus_bytes_s
 from fleetsim.readers.taccl import MAX_PROFILE_BYTES, Profile, read_profile
+from fleetsim.scenario.federation import AnyScenario
+from fleetsim.scenario.federation_checks import clusters_in, validate_federation
 from fleetsim.scenario.hardware import PROFILE_KEYS, TOPOLOGY, Topology
 from fleetsim.scenario.keypaths import ABSENT, KeyPath, value_at, with_value
 from fleetsim.scenario.loading import apply_overrides
@@ -34,10 +36,22 @@ class Layer(NamedTuple):
     """Those of `PROFILE_KEYS` that the profile gives."""
 
 
-def resolve_scenario(data: dict[str, Any], overrides: Iterable[Override] = ()) -> Scenario:
+def resolve_scenario(data: dict[str, Any], overrides: Iterable[Override] = ()) -> AnyScenario:
     """The way from a user's keys to a scenario."""
     overrides = list(overrides)
     changed = apply_overrides(data, overrides)
+    if "clusters" not in changed:
+        return validate(_with_profile(data, changed, overrides))
+    for name, cluster in clusters_in(changed).items():
+        key = ("clusters", name)
+        own = [each for o in overrides if isinstance(o.value_at(key), dict) for each in o.inside(key)]
+        with within_cluster(name):
+            changed = with_value(changed, key, _with_profile(value_at(data, key), cluster, own))
+    return validate_federation(changed)
+
+
+def _with_profile(data: dict[str, Any], changed: dict[str, Any], overrides: list[Override]) -> dict[str, Any]:
+    """`data` is from before the overrides, and `changed` from after."""
     layer = _layer_in(changed)
     values = layer.values if layer else {}
     if any(override.sets(TOPOLOGY) for override in overrides):
@@ -51,7 +65,7 @@ def resolve_scenario(data: dict[str, Any], overrides: Iterable[Override] = ()) -
             changed = with_value(changed, key, values.get(key, held.value))
         elif held is ABSENT and key in values:
             changed = with_value(changed, key, values[key])
-    return validate(changed)
+    return changed
 
 
 def load_layer(topology: Topology, key: str) -> Layer:

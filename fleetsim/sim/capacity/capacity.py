@@ -95,6 +95,10 @@ class Capacity:
             self._vacated[allocation.number] = allocation
         self._vacate(allocation, allocation.hosts)
 
+    def forget(self, holder: int) -> None:
+        """A job that was to return has gone elsewhere."""
+        self._vacated.pop(holder, None)
+
     def propose(self, allocation: Allocation, suspects: Sequence[int]) -> Move | None:
         """See `Placement.mend`. The proposal holds until anything else changes."""
         placement = self.survey.shared if allocation.footprint.share else self._placement

@@ -8,7 +8,7 @@ from fleetsim.models.sampling import sampler
 from fleetsim.scenario.schema import Scenario
 from fleetsim.sim.capacity.capacity import Capacity
 from fleetsim.sim.hosts.host import Host
-from fleetsim.sim.repair_books import Gauge
+from fleetsim.sim.meter import Meter
 from fleetsim.sim.streams import Streams, uniform
 
 
@@ -21,10 +21,10 @@ class ColdSpares:
         scenario: Scenario,
         streams: Streams,
         capacity: Capacity,
-        hosts_off: Gauge,
+        meter: Meter,
         on_change: Callable[[], None],
     ) -> None:
-        self._env, self._capacity, self._hosts_off, self._on_change = env, capacity, hosts_off, on_change
+        self._env, self._capacity, self._meter, self._on_change = env, capacity, meter, on_change
         self._size = capacity.survey.unit_hosts
         self._count = scenario.scheduler.cold_spares // self._size
         self._start_min, self._key = sampler(scenario.scheduler.cold_start_min), streams.key("cold_start")
@@ -53,7 +53,7 @@ class ColdSpares:
             if (unit := self._capacity.survey.last_free_unit()) is None:
                 return
             self._off.add(unit)
-            self._hosts_off.set(len(self._off) * self._size)
+            self._meter.switch(self._hosts_of(unit), off=True)
             self._set_cold(unit, True)
 
     def _start(self, unit: int) -> None:
@@ -63,7 +63,7 @@ class ColdSpares:
             self._on_change()
 
         self._off.remove(unit)
-        self._hosts_off.set(len(self._off) * self._size)
+        self._meter.switch(self._hosts_of(unit), off=False)
         self._starts += 1
         start_h = self._start_min(uniform(self._key, 0, self._starts)) / 60
         self.joining_h[self._hosts_of(unit)] = self._env.now + start_h

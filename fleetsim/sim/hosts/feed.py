@@ -100,14 +100,17 @@ class FaultFeed:
             if incident.fault is None:
                 continue
             mode = self._course.modes[incident.fault]
-            self.recoveries.append(Recovery(self._env, incident.at_h, service))
-            strike = partial(self._strike_on_cue, self.recoveries[-1])
+            at_h = incident.span_h[0]
+            strike: Callable[[int, Mode, int], object] = self._course.strike
+            if incident.per_year is None:
+                self.recoveries.append(Recovery(self._env, at_h, service))
+                strike = partial(self._strike_on_cue, self.recoveries[-1])
             in_racks = (host for rack in incident.racks for host in self._scenario.fleet.hosts_in_rack(rack))
             repeats: Counter[int] = Counter()  # A host may be listed twice, to lose two NICs.
             for host in (*incident.hosts, *in_racks):
                 repeats[host] += 1
                 key = self._streams.key("incident", name, host, repeats[host])
-                entries.append((incident.at_h, strike, host, mode, key, None))
+                entries.append((at_h, strike, host, mode, key, None))
         return sorted(entries, key=itemgetter(0))
 
     def _strike_on_cue(self, recovery: Recovery, host: int, mode: Mode, key: int) -> None:

@@ -15,6 +15,8 @@ class Hold(IntEnum):
     REPAIR = 2
     """Operators have taken it out: for a remedy, a screen or a campaign."""
     LOG = 3
+    SWITCH = 4
+    POWER = 5
 
 
 @dataclass(slots=True, eq=False)
@@ -47,7 +49,7 @@ class Host:
 
     @property
     def known_to_be_out(self) -> bool:
-        if Hold.REPAIR in self.holds or Hold.LOG in self.holds:
+        if len(self.holds) > (Hold.CRASH in self.holds):
             return True
         return bool(self.holds) and any(fault.fatal for fault in self.known)
 

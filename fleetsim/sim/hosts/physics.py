@@ -5,6 +5,7 @@ from typing import Protocol
 
 from simpy import Environment
 
+from fleetsim.models.climate import Climate
 from fleetsim.readers.outages import FaultLog
 from fleetsim.scenario.schema import Scenario
 from fleetsim.sim.hosts.aging import Aging
@@ -36,12 +37,14 @@ class Physics:
         env: Environment,
         scenario: Scenario,
         log: FaultLog,
+        climate: Climate,
         streams: Streams,
         hosts: Hosts,
         load: Load,
         ledger: Ledger,
     ) -> None:
         modes, service = modes_of(scenario), ServiceClock(env, scenario.run.days * 24)
+        self.service = service
         timed = (
             m.spec.life_days or m.worsens_h or m.relapse_h or m.loss.accelerators for m in modes.values()
         )
@@ -51,7 +54,7 @@ class Physics:
         """They hear the axes that now have an optical switch down."""
         self.course = FaultCourse(env, modes, hosts, service, ledger, load.peer_of)
         self.cures = Cures(scenario, hosts, self.course, service, ledger)
-        self.rates = Rates(scenario, streams, env.now, load.is_held, load.stress_on)
+        self.rates = Rates(scenario, climate, streams, env.now, load.is_held, load.stress_on)
         self.feed = FaultFeed(env, scenario, log, streams, hosts, self.course, self.rates, service, ledger)
         self.fabric: Fabric | None = None
         if scenario.network.kind == "torus":

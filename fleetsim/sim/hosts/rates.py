@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable
 
+from fleetsim.models.climate import Climate
 from fleetsim.models.regimes import draw_path
 from fleetsim.models.steps import Steps
 from fleetsim.scenario.changes import Regime, Window
@@ -20,12 +21,13 @@ class Rates:
     def __init__(
         self,
         scenario: Scenario,
+        climate: Climate,
         streams: Streams,
         start_h: float,
         is_held: Callable[[int], bool],
         stress_on: Callable[[int, str], float],
     ) -> None:
-        self._scenario, self._is_held = scenario, is_held
+        self._scenario, self._climate, self._is_held = scenario, climate, is_held
         self._stress_on = stress_on
         self._stressed = {name for name in scenario.faults if len(stresses_on(scenario, name)) > 1}
         self._changes_h: list[float] = []
@@ -43,6 +45,8 @@ class Rates:
         if self._regimes:
             factors = tuple(factor_for(regime.rate_factor, mode.name) for regime in self._regimes)
             fleet_wide = fleet_wide.times(Steps(tuple(self._changes_h), factors))
+        if spec.doubling_c:
+            fleet_wide = fleet_wide.times(self._climate.rate_factor(spec.doubling_c))
         lemons = spec.lemon_factor if scenario.fleet.lemon_share else 1.0
         worst_host = Steps(
             factors=(max(spec.idle_factor, *stresses_on(scenario, mode.name)) * max(1.0, lemons),)

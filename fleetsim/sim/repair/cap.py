@@ -6,7 +6,7 @@ from itertools import islice
 
 from simpy import Environment, Event
 
-from fleetsim.sim.clock import PLACEMENT, LateTimeout
+from fleetsim.sim.clock import PLACEMENT, OnceAnInstant
 
 
 class Cap:
@@ -18,7 +18,7 @@ class Cap:
         """For each host with a place, the hosts whose work holds it."""
         self._lobby: dict[int, Event] = {}
         self._draining: dict[int, Event] = {}
-        self._call_is_due = False
+        self._next = OnceAnInstant(env, PLACEMENT, self._call_next)
         self.on_placed: list[Callable[[int], None]] = []
         self.on_room: list[Callable[[], None]] = []
         """They hear first, so repairs of hosts that are down go ahead of hosts that still serve."""
@@ -78,13 +78,11 @@ class Cap:
             self._draining.pop(host).succeed()
 
     def _call_later(self) -> None:
-        if self._lobby and self.has_room and not self._call_is_due:
-            self._call_is_due = True
-            LateTimeout(self._env, 0, PLACEMENT).callbacks.append(self._call_next)
+        if self._lobby and self.has_room:
+            self._next.call()
 
-    def _call_next(self, _: Event) -> None:
+    def _call_next(self) -> None:
         """One at a time, since the one that is called may not take the place."""
-        self._call_is_due = False
         if self._lobby and self.has_room:
             self._lobby.pop(next(iter(self._lobby))).succeed()
             self._call_later()

@@ -1,5 +1,7 @@
 """The repair loop, put together: all that operators do, from what they know."""
 
+from collections.abc import Mapping
+
 from simpy import Environment
 
 from fleetsim.policies.partial import PartialPolicy
@@ -15,6 +17,7 @@ from fleetsim.sim.repair.partial_hosts import PartialHosts
 from fleetsim.sim.repair.permits import Permits
 from fleetsim.sim.repair.rounds import Rollout, screen_in_turn
 from fleetsim.sim.repair.screens import Screens
+from fleetsim.sim.repair.stock import Supplier
 from fleetsim.sim.repair.suspicions import Suspicions
 from fleetsim.sim.repair.tasks import Drains
 from fleetsim.sim.repair.workflow import RepairWorkflow
@@ -37,10 +40,11 @@ class Operators:
         physics: Physics,
         drains: Drains,
         books: RepairBooks,
+        depots: Mapping[str, Supplier],
     ) -> None:
         cap = Cap(env, scenario.repair.max_hosts_out)
         permits = Permits(env, scenario, hosts, drains, cap, books)
-        self._workshop = workshop = Workshop(env, scenario, hosts, physics, permits, books)
+        self._workshop = workshop = Workshop(env, scenario, hosts, physics, permits, books, depots)
         suspicions = Suspicions(env, scenario, hosts.known_to_be_out)
         screens = Screens(env, scenario, streams, hosts, suspicions, books)
         casework = Casework(env, scenario, hosts, physics, workshop, screens, suspicions, books)

@@ -2,21 +2,34 @@
 
 import heapq
 from itertools import count
+from typing import Protocol
 
 from simpy import Environment, Event
 
 from fleetsim.models.sampling import sampler
 from fleetsim.models.steps import Steps
-from fleetsim.scenario.repair import Part
+from fleetsim.scenario.repair import Stocking
 from fleetsim.sim.ledger import check_balance
 from fleetsim.sim.repair_books import RepairBooks
 
 
+class Supplier(Protocol):
+    def order(self, u: float, delay: float) -> Event: ...
+
+
 class Stock:
-    def __init__(self, env: Environment, name: str, part: Part, delays: Steps, books: RepairBooks) -> None:
+    def __init__(
+        self,
+        env: Environment,
+        name: str,
+        part: Stocking,
+        delays: Steps,
+        books: RepairBooks,
+        depot: Supplier | None = None,
+    ) -> None:
         assert part.stock is not None
         self._env, self._name, self._batch, self._delays = env, name, part.batch, delays
-        self._lead_time_h = sampler(part.lead_time_h)
+        self._lead_time_h, self._depot = sampler(part.lead_time_h), depot
         self._reorder_point = (
             max(part.stock - part.batch, -1) if part.reorder_point is None else part.reorder_point
         )
@@ -39,8 +52,7 @@ class Stock:
         while self._on_hand + self._on_order - len(self._waiting) <= self._reorder_point:
             self._on_order += self._batch
             self._bought += self._batch
-            lead_time_h = self._lead_time_h(u) * self._delays.at(self._env.now)
-            self._env.timeout(lead_time_h).callbacks.append(self._deliver)
+            self._order(u, self._delays.at(self._env.now))
         self._hand_out()
         return turn
 
@@ -53,9 +65,17 @@ class Stock:
         found = self._on_hand + self._on_order + self._issued
         check_balance(f"the parts '{self._name}' in stock, on order or used", found, self._bought)
 
+    def _order(self, u: float, delay: float) -> None:
+        if self._depot:
+            for _ in range(self._batch):
+                self._depot.order(u, delay).callbacks.append(self._deliver)
+        else:
+            self._env.timeout(self._lead_time_h(u) * delay).callbacks.append(self._deliver)
+
     def _deliver(self, _: Event) -> None:
-        self._on_order -= self._batch
-        self._on_hand += self._batch
+        parts = 1 if self._depot else self._batch
+        self._on_order -= parts
+        self._on_hand += parts
         self._hand_out()
 
     def _hand_out(self) -> None:

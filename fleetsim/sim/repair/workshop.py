@@ -1,6 +1,6 @@
 """One try of one remedy: its part, its permit, its technician, its time, and then its effect."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -20,7 +20,7 @@ from fleetsim.sim.hosts.hosts import Hosts
 from fleetsim.sim.hosts.physics import Physics
 from fleetsim.sim.repair.crew import Crew
 from fleetsim.sim.repair.permits import Permits
-from fleetsim.sim.repair.stock import Stock
+from fleetsim.sim.repair.stock import Stock, Supplier
 from fleetsim.sim.repair.tasks import Process
 from fleetsim.sim.repair_books import RepairBooks
 from fleetsim.sim.states import State
@@ -53,6 +53,7 @@ class Workshop:
         physics: Physics,
         permits: Permits,
         books: RepairBooks,
+        depots: Mapping[str, Supplier],
     ) -> None:
         self._env, self._hosts, self._cures, self._repair = env, hosts, physics.cures, scenario.repair
         self._fabric, self._fabric_faults = physics.fabric, scenario.fabric_faults
@@ -61,7 +62,14 @@ class Workshop:
         self._crew = Crew(env, Staffing(scenario.repair), books)
         self._travel_h = sampler(scenario.repair.travel_h)
         self._stocks = {
-            name: Stock(env, name, part, Steps.of_incidents(scenario, "lead_time_factor", name), books)
+            name: Stock(
+                env,
+                name,
+                part,
+                Steps.of_incidents(scenario, "lead_time_factor", name),
+                books,
+                depots.get(name),
+            )
             for name, part in scenario.parts.items()
             if part.stock is not None
         }

@@ -12,8 +12,9 @@ from fleetsim.scenario.schema import Scenario
 from fleetsim.sim.capacity.survey import Survey
 from fleetsim.sim.workload.job import Job
 from fleetsim.sim.workload.lifecycle import Phase
-from fleetsim.sim.workload.lines import BACKFILL_DEPTH, SHRUNK, Kind, Line, Lines, Order
+from fleetsim.sim.workload.lines import BACKFILL_DEPTH, NEW, SHRUNK, Kind, Line, Lines, Order
 from fleetsim.sim.workload.outlook import Outlook, Reservation
+from fleetsim.sim.workload.plan import JobPlan
 from fleetsim.sim.workload.preemption import Bid, Preemptor, Takeover
 from fleetsim.sim.workload.sizing import Offer, largest_offer, offer_to_grow
 
@@ -38,7 +39,7 @@ class Dispatcher:
         self._env, self._lines, self._outlook, self._survey = env, lines, outlook, survey
         self._joining_h, self._take, self._on_placed = joining_h, take, on_placed
         self._backfill = scenario.queue.backfill if scenario.queue.has_jobs else "greedy"
-        self._hot_spares = scenario.scheduler.hot_spares
+        self._hot_spares, self._has_queue = scenario.scheduler.hot_spares, scenario.queue.has_jobs
         self.shrunk: dict[int, Job] = {}
         self._passed: list[Kind] = []
         self._reservations: dict[Kind, Reservation | None] = {}
@@ -75,6 +76,17 @@ class Dispatcher:
                     self._call_next(order, turns)
                 elif place < len(who.waiters):
                     heapq.heappush(turns, (who.order(place), who, place))
+
+    def could_start(self, plan: JobPlan, priority: int) -> bool:
+        """For a job that is not in line: on free hosts or by preempting, and ahead of no job in the queue."""
+        if self._has_queue and self._lines.top_priority >= priority:
+            return False
+        if largest_offer(plan, self._survey, self._hot_spares):
+            return True
+        self._preemptor.forget()
+        return self._outlook.outranks_any(priority) and bool(
+            self._takeover(Kind(plan, priority, NEW, False), None)
+        )
 
     def _look_afresh(self) -> None:
         self._just_reserved = False

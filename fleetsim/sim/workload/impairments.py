@@ -1,17 +1,20 @@
 """Counts of what is wrong with a job's hosts, from which its pace follows."""
 
+import math
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 from fleetsim.models.step_time import Kinds, exposed_s, means, pack
 from fleetsim.sim.capacity.layout import Layout, Ring
+from fleetsim.sim.capacity.zones import Throttle
 from fleetsim.sim.hosts.faults import LINK, Fault
 from fleetsim.sim.streams import uniform
-from fleetsim.sim.workload.pace import Cases, Pace, pace_of
+from fleetsim.sim.workload.pace import Cases, Pace, Throttling, pace_of
 from fleetsim.sim.workload.plan import JobPlan
 from fleetsim.sim.workload.workers import Workers
 
+_UNTHROTTLED = Throttling()
 _Key = TypeVar("_Key", bound=Hashable)
 
 
@@ -66,6 +69,7 @@ class Impairments:
         self._by_host: dict[int, Impairment] = {}
         self._counts = counts = _Counts(plan, layout)
         self._healthy_kinds, self._healthy_allreduce_s = counts.kinds(), counts.allreduce_s()
+        self._throttle: Throttle | None = None
         self._pace: Pace | None = None
         self._cases: Cases[Kinds] | None = None
 
@@ -96,20 +100,41 @@ class Impairments:
         if self._layout and self._layout.whole_cubes and axes != self._counts.switched_off:
             self._counts.switched_off, self._pace = axes, None
 
+    def set_throttle(self, throttle: Throttle | None) -> None:
+        if throttle or self._throttle:
+            self._throttle, self._pace = throttle, None
+
     @property
     def pace(self) -> Pace:
         if self._workers and (cases := self._workers.cases()) != self._cases:
             self._cases, self._pace = cases, None
         if self._pace is None:
-            cases = self._cases or self._cases_of_like_workers()
+            kinds, throttling = self._throttled(self._throttle) if self._throttle else (None, _UNTHROTTLED)
+            cases = self._cases or self._cases_of_like_workers(kinds or self._counts.kinds())
             self._pace = pace_of(
-                self._plan.spec, cases, self._counts.allreduce_s(), self._healthy_allreduce_s
+                self._plan.spec, cases, self._counts.allreduce_s(), self._healthy_allreduce_s, throttling
             )
         return self._pace
 
-    def _cases_of_like_workers(self) -> Cases[Kinds]:
-        kinds = self._counts.kinds()
+    def _cases_of_like_workers(self, kinds: Kinds) -> Cases[Kinds]:
         return Cases(self._healthy_kinds, kinds, kinds, kinds, kinds)
+
+    def _throttled(self, throttle: Throttle) -> tuple[Kinds, Throttling]:
+        """A throttle stretches each host's compute on top of its own slowdown."""
+        hosts = Counter({(speed, 1.0): count for speed, count in throttle.hosts_by_speed.items()})
+        for host, impairment in self._by_host.items():
+            hosts[throttle.of(host), 1.0] -= 1
+            hosts[throttle.of(host), impairment.slowdown] += 1
+        exponent, count = self._plan.scenario.power.speed_exponent, hosts.total()
+        rows = [
+            (slowdown / speed, 1 - speed**exponent, n) for (speed, slowdown), n in sorted(hosts.items()) if n
+        ]
+        throttling = Throttling(
+            hosts=sum(n for _, spared, n in rows if spared) / count,
+            spared_at_peak=sum(spared * n for _, spared, n in rows) / count,
+            spared=sum(math.prod(row) for row in rows) / sum(time * n for time, _, n in rows),
+        )
+        return pack([(time, 0, n * self._plan.spec.workers_per_host) for time, _, n in rows]), throttling
 
 
 class _Counts:

@@ -1,8 +1,9 @@
 """What a job does about faults, repairs and other jobs."""
 
 import math
+from collections.abc import Callable
 from functools import cached_property
-from typing import get_args
+from typing import NamedTuple, get_args
 
 from fleetsim.models.sampling import sampler
 from fleetsim.policies.degraded import DegradedPolicy
@@ -21,12 +22,22 @@ from fleetsim.sim.workload.poison import CrashRecord
 _STOP = label("stop")
 
 
+class Luggage(NamedTuple):
+    """What a job that has run takes to another cluster, besides its checkpoint."""
+
+    stopped_by: int
+    key: int
+    is_poison: bool
+    arrives_h: float = -math.inf
+
+
 class Job(Lifecycle):
     """It changes hosts only when the scheduler calls it, and asks for that through `notify`."""
 
     placed_h = -math.inf
     _stopped_by: int | None = None  # The key of what lies behind the next restart.
     _must_restart = False  # After its checkpoint, even if it keeps all its hosts.
+    _after_saving: Callable[[], bool] | None = None
     _reviewed: object = None  # The known faults that the policy has already chosen to live with.
 
     def start(self, footprint: Footprint, site: Site) -> None:
@@ -60,7 +71,10 @@ class Job(Lifecycle):
         self._book()
         tenancy = self.tenancy
         tenancy.update(host)
-        self._accelerators_down = sum(tenancy.allocation.lost.values())
+        down = tenancy.allocation.lost.get(host.number, 0)
+        self._accelerators_down += down - self._down_by_host.pop(host.number, 0)
+        if down:
+            self._down_by_host[host.number] = down
         if host.holds and self.phase is not Phase.HUNG:
             self._crash(host.key)
         elif self.phase is Phase.RUNNING:
@@ -75,6 +89,37 @@ class Job(Lifecycle):
             self._tenancy.truth.route_round(axes)
             if self.phase is Phase.RUNNING:
                 self._run()
+
+    def follow_throttle(self) -> None:
+        self._book()
+        self.tenancy.follow_throttle()
+        if self.phase is Phase.RUNNING:
+            self._run()
+
+    @property
+    def has_run(self) -> bool:
+        return self._stopped_by is not None
+
+    def save_for(self, leave: Callable[[], bool]) -> None:
+        """Write a checkpoint, and then go on, unless `leave` has taken the job away."""
+        self._book()
+        self._after_saving = leave
+        self._save()
+
+    def depart(self) -> tuple[float, Luggage | None]:
+        """For another cluster: the work that it has left, and what else it takes."""
+        self._book()
+        if self._tenancy:
+            self._stopped_by = self._own_key()
+            self._leave(Phase.SET_ASIDE)
+        if self._stopped_by is None:
+            return self._progress.left, None
+        return self._progress.left, Luggage(self._stopped_by, self._key, self._poison is not None)
+
+    def arrive(self, luggage: Luggage) -> None:
+        self._stopped_by, self._key, is_poison, self._arrives_h = luggage
+        self._poison = self._poison if is_poison else None
+        self.story.note("moved")
 
     def recall(self, host: int, key: int) -> None:
         """Operators want one of its hosts back. A job that stops for any reason drops it."""
@@ -118,6 +163,9 @@ class Job(Lifecycle):
         if tenancy.undetected:
             return
         self._book()
+        leave, self._after_saving = self._after_saving, None
+        if leave and self.phase is Phase.SAVED and leave():
+            return
         if self.phase is Phase.HUNG and (aside_h := self._set_aside_h()) is not None:
             self._leave(Phase.SET_ASIDE)
             self._alarm.set(aside_h, self._requeue)
@@ -167,7 +215,7 @@ class Job(Lifecycle):
         return CrashRecord(self.plan.scenario.scheduler.quarantine)
 
     def _restart(self, key: int | None) -> None:
-        self._must_restart = False
+        self._must_restart, self._after_saving = False, None
         super()._restart(key)
 
     def _crash(self, key: int) -> None:

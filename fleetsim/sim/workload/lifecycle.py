@@ -10,7 +10,9 @@ from fleetsim.scenario.draws import mean_of
 from fleetsim.scenario.geometry import Footprint
 from fleetsim.sim.capacity.placement import Site
 from fleetsim.sim.clock import Alarm
+from fleetsim.sim.meter import Load
 from fleetsim.sim.streams import uniform
+from fleetsim.sim.workload.plan import transfer_h
 from fleetsim.sim.workload.poison import Poison
 from fleetsim.sim.workload.progress import Progress
 from fleetsim.sim.workload.story import Story
@@ -37,11 +39,11 @@ class Phase(Enum):
 
 class Identity(NamedTuple):
     number: int
-    name: str
+    label: str | int
+    """The number of its copy, its number in its class, or its id in the log."""
     key: int
     """For its own draws."""
     priority: int
-    copy: int = 0
 
 
 class Lifecycle:
@@ -50,11 +52,12 @@ class Lifecycle:
     ) -> None:
         env, plan = floor.env, progress.plan
         self._env, self._floor, self._progress, self._notify = env, floor, progress, notify
-        self.number, name, self._key, self.priority, self._copy = who
+        self.who, (self.number, label, self._key, self.priority) = who, who
+        self._copy = 0 if plan.is_queued else int(label)
         self.plan = plan
         """At the size that it asked for."""
         self.phase = Phase.WAITING
-        self.story = Story(env, floor.ledger, plan, name)
+        self.story = Story(env, floor.ledger, plan, label)
         self.restarted_h = self.runs_from_h = self._booked_until_h = env.now
         self._workers: Workers | None = None
         self._tuner: Tuner | None = None
@@ -62,6 +65,9 @@ class Lifecycle:
         self._poison = Poison.drawn(env, plan.spec.poison, who.key, floor.strike)
         self._alarm, self._drain_alarm = Alarm(env), Alarm(env)
         self._accelerators_down = 0
+        self._down_by_host: dict[int, int] = {}
+        self._meter = floor.meter if floor.meter.is_on else None
+        self._arrives_h = -math.inf  # When its checkpoint will have come from another cluster.
 
     @property
     def tenancy(self) -> Tenancy:
@@ -83,12 +89,26 @@ class Lifecycle:
             return math.inf
         healthy_h = self.tenancy.truth.pace.healthy_step_h
         return max(self._booked_until_h, self.runs_from_h) + self._progress.until_finished_h(
-            healthy_h, healthy_h
+            healthy_h, healthy_h, as_planned=True
         )
 
     def expected_hold_h(self) -> float:
         """Of a job from the queue that waits to go on, at full size."""
-        return mean_of(self.plan.spec.restart_min) / 60 + self._progress.until_finished_h(1.0, 1.0)
+        return mean_of(self.plan.spec.restart_min) / 60 + self._progress.until_finished_h(
+            1.0, 1.0, as_planned=True
+        )
+
+    def load(self) -> Load:
+        if not self._tenancy:
+            return Load()
+        accelerators = self._progress.plan.accelerators
+        if self.phase is not Phase.RUNNING:
+            return Load(
+                accelerators - (min(self._accelerators_down, accelerators) if self.phase is Phase.HUNG else 0)
+            )
+        pace = self._tenancy.truth.pace
+        swings = pace.computing < 1 - 1e-9 or self._progress.pauses_to_write
+        return Load(accelerators, accelerators, accelerators * pace.throttling.spared_at_peak, swings)
 
     def open_day(self) -> None:
         if self.phase is Phase.RUNNING:
@@ -105,6 +125,8 @@ class Lifecycle:
 
     def _book(self) -> None:
         """Book the time since the last change. Every change of phase, pace or size calls this first."""
+        if self._meter:
+            self._meter.will_change(self)
         elapsed_h, self._booked_until_h = self._env.now - self._booked_until_h, self._env.now
         if elapsed_h <= 0:
             return
@@ -144,15 +166,29 @@ class Lifecycle:
         """`key` is that of what stopped the job. With none, it has not run before, and starts at once."""
         plan, now_h = self.plan, self._env.now
         restart_h = 0.0 if key is None else plan.restart_min(uniform(key, plan.restart_label)) / 60
+        restart_h += max(0.0, self._arrives_h - now_h)
         self.phase, self.restarted_h, self.runs_from_h = Phase.RESTARTING, now_h, now_h + restart_h
-        self._accelerators_down = 0
-        if restart_h > 0:
+        self._accelerators_down, self._down_by_host = 0, {}
+        if key is not None and plan.spec.checkpoint_gbyte:
+            self.runs_from_h += transfer_h(plan.scenario, plan.spec)
+            self._wait_then_transfer(restart_h, plan.spec.checkpoint_gbyte, self._restored)
+        elif restart_h > 0:
             self._alarm.set(restart_h, self._resume)
         else:
             self._resume()
         if self.tenancy.suspects:
             self._notify(self)
         self.tenancy.crash_cut_rings()
+
+    def _wait_then_transfer(self, wait_h: float, gbyte: float, on_done: Callable[[], None]) -> None:
+        self._alarm.set(wait_h, lambda: self._floor.store.transfer(self.number, gbyte, on_done))
+
+    def _restored(self) -> None:
+        """The store may have kept it past the turn that was called for its growth."""
+        self.runs_from_h = self._env.now
+        self._resume()
+        if self.is_shrunk:
+            self._notify(self)
 
     def _resume(self) -> None:
         self._run()
@@ -165,6 +201,17 @@ class Lifecycle:
         self.phase = Phase.RUNNING
         if self._tuner:
             self._tuner.watch()
+        spec, cycle = self.plan.spec, self.plan.cycle
+        if spec.checkpoint_gbyte and cycle and cycle.interval_h < math.inf:
+            between_h = cycle.interval_h + spec.checkpoint_write_s / 3600
+            self._floor.store.keep_writing(
+                self.number, spec.checkpoint_gbyte, between_h, self._set_write_time
+            )
+        self._pace_changed()
+
+    def _set_write_time(self, in_store_h: float) -> None:
+        self._book()
+        self._progress.set_write_h(self.plan.spec.checkpoint_write_s / 3600 + in_store_h)
         self._pace_changed()
 
     def _retune(self) -> None:
@@ -177,6 +224,8 @@ class Lifecycle:
         self.phase = phase
         self._alarm.cancel()
         self._drain_alarm.cancel()
+        if self.plan.spec.checkpoint_gbyte:
+            self._floor.store.stop(self.number)
         if self._tuner:
             self._tuner.suspend()
         if self._poison:
@@ -190,7 +239,12 @@ class Lifecycle:
             self._notify(self)
 
         self._stop(Phase.SAVING)
-        if write_h := self._progress.until_saved_h():
+        spec = self.plan.spec
+        if spec.checkpoint_gbyte and (share := self._progress.share_unsaved()) > 0:
+            self._wait_then_transfer(
+                share * spec.checkpoint_write_s / 3600, share * spec.checkpoint_gbyte, saved
+            )
+        elif write_h := self._progress.until_saved_h():
             self._alarm.set(write_h, saved)
         else:
             saved()

@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_left, bisect_right, insort
 from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import count, islice
 from operator import attrgetter
@@ -14,7 +15,9 @@ from fleetsim.sim.ledger import Ledger
 from fleetsim.sim.workload.job import Job
 from fleetsim.sim.workload.line_index import LineIndex
 from fleetsim.sim.workload.plan import JobPlan
+from fleetsim.sim.workload.story import name_of
 from fleetsim.sim.workload.submissions import Submission
+from fleetsim.sim.workload_books import JobEvent
 
 AGAIN, SHRUNK, NEW = range(3)
 """Within a priority: long jobs and those that have run, then those that would grow, then new ones."""
@@ -31,7 +34,8 @@ class Newcomer(NamedTuple):
 
     ticket: int
     hold_h: float
-    submitted_h: float
+    since_h: float
+    """When it was submitted."""
     run_h: float
     key: int
     label: str | int
@@ -41,6 +45,7 @@ class Returner(NamedTuple):
     ticket: int
     hold_h: float
     """How long it is expected to hold hosts."""
+    since_h: float
     job: Job
 
 
@@ -76,22 +81,47 @@ class Lines:
     def __bool__(self) -> bool:
         return bool(self._lines)
 
+    def __iter__(self) -> Iterator[Line]:
+        return iter(self._lines.values())
+
+    @property
+    def top_priority(self) -> float:
+        return -self._heads[0][0] if self._heads else -math.inf
+
     def next_after(self, order: Order | None) -> Line | None:
         """The line whose first job comes next."""
         place = bisect_right(self._heads, order) if order else 0
         return self._by_head[self._heads[place]] if place < len(self._heads) else None
 
-    def submit(self, plan: JobPlan, job: Submission) -> None:
+    def submit(self, plan: JobPlan, job: Submission, *, is_new: bool = True) -> None:
+        """One that is not new comes from another cluster's line."""
+        ledger, now_h = self._ledger, self._env.now
+        plan.account.ask(plan.asked, now_h)
+        if is_new and ledger.measuring:
+            plan.account.counts["submitted"] += 1
+            if ledger.job_events:
+                ledger.job_events(JobEvent(now_h, name_of(plan, job.label), "submitted", plan.asked))
         hold_h = plan.cycle.elapsed_for_h(0.0, job.run_h) if plan.cycle else job.run_h
-        waiter = Newcomer(next(self._tickets), hold_h, self._env.now, job.run_h, job.key, job.label)
+        waiter = Newcomer(
+            next(self._tickets), hold_h, now_h if is_new else job.time_h, job.run_h, job.key, job.label
+        )
         self._join(Kind(plan, plan.spec.priority + job.priority, NEW, False), waiter)
 
     def requeue(self, job: Job) -> None:
         was_struck = job.story.shock is not None and not job.story.shock.generation
-        waiter = Returner(next(self._tickets), job.expected_hold_h() if job.plan.is_queued else 0.0, job)
+        waiter = Returner(
+            next(self._tickets), job.expected_hold_h() if job.plan.is_queued else 0.0, self._env.now, job
+        )
         self._join(Kind(job.plan, job.priority, AGAIN, was_struck), waiter)
 
     def take(self, line: Line, place: int) -> Newcomer | Returner:
+        """For its start."""
+        waiter = self.withdraw(line, place)
+        if isinstance(waiter, Newcomer) and waiter.since_h >= 0:
+            line.kind.plan.account.waits_h.add(self._env.now - waiter.since_h)
+        return waiter
+
+    def withdraw(self, line: Line, place: int) -> Newcomer | Returner:
         self._change(line, -1)
         waiter = line.waiters[place]
         if not place:
@@ -102,8 +132,6 @@ class Lines:
         else:
             del self._lines[line.kind]
             self.index.remove(line)
-        if isinstance(waiter, Newcomer) and waiter.submitted_h >= 0:
-            line.kind.plan.account.waits_h.add(self._env.now - waiter.submitted_h)
         return waiter
 
     def close_day(self) -> None:
@@ -112,7 +140,7 @@ class Lines:
 
     def close(self) -> None:
         for line in self._lines.values():
-            submitted_h = (w.submitted_h for w in line.waiters if isinstance(w, Newcomer))
+            submitted_h = (w.since_h for w in line.waiters if isinstance(w, Newcomer))
             line.kind.plan.account.open_waits_h += [self._env.now - at_h for at_h in submitted_h if at_h >= 0]
 
     def _join(self, kind: Kind, waiter: Newcomer | Returner) -> None:

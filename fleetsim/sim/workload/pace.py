@@ -20,6 +20,15 @@ class Cases(NamedTuple, Generic[_T]):
     unstaggered: _T
 
 
+class Throttling(NamedTuple):
+    """Shares: of a job's hosts, and of its dynamic power."""
+
+    hosts: float = 0.0
+    spared_at_peak: float = 0.0
+    spared: float = 0.0
+    """Over the computing time, of which slower hosts have more."""
+
+
 class Pace(NamedTuple):
     """The mean step, and the shares into which running time splits."""
 
@@ -35,9 +44,12 @@ class Pace(NamedTuple):
     allreduce_s: float
     saved_h: float
     """How much longer the step would be with no offsets. Below 0 where they do harm."""
+    throttling: Throttling
 
 
-def pace_of(spec: Job, cases: Cases[Kinds], allreduce_s: float, healthy_allreduce_s: float) -> Pace:
+def pace_of(
+    spec: Job, cases: Cases[Kinds], allreduce_s: float, healthy_allreduce_s: float, throttling: Throttling
+) -> Pace:
     compute_s, jitter = spec.compute_s, spec.jitter
     actual, computing = means(jitter, cases.actual)
     healthy, straggling, with_slow_copies, _, unstaggered = [
@@ -61,6 +73,7 @@ def pace_of(spec: Job, cases: Cases[Kinds], allreduce_s: float, healthy_allreduc
         computing=min(1.0, compute_s * computing / step_s),
         allreduce_s=allreduce_s,
         saved_h=compute_s * (unstaggered - actual) / 3600,
+        throttling=throttling,
     )
 
 
@@ -72,4 +85,11 @@ def book_running(time: JobTime, accelerator_h: float, pace: Pace, corrupt: bool)
         time.held["slow_network"] += accelerator_h * pace.slow_network
         time.held["stragglers"] += accelerator_h * pace.stragglers
         time.held["stale_offsets"] += accelerator_h * pace.stale_offsets
+    book_computing(time, accelerator_h, pace)
+
+
+def book_computing(time: JobTime, accelerator_h: float, pace: Pace) -> None:
     time.computing += accelerator_h * pace.computing
+    if pace.throttling.hosts:
+        time.spared += accelerator_h * pace.computing * pace.throttling.spared
+        time.throttled += accelerator_h * pace.throttling.hosts

@@ -150,7 +150,7 @@ class Planner:
             asked=asked,
             accelerators=asked,
             padding=footprint.accelerators(scenario.fleet.accelerators_per_host) - asked,
-            cycle=_cycle(spec, crashes_per_h),
+            cycle=_cycle(scenario, spec, crashes_per_h),
             restart_min=sampler(spec.restart_min),
             restart_label=label("restart", entry.name),
             policies=self._policies[entry.key],
@@ -168,8 +168,13 @@ class Planner:
         return self._speeds[per_host]
 
 
-def _cycle(spec: Job, crashes_per_h: float) -> Cycle | None:
-    write_h = spec.checkpoint_write_s / 3600
+def transfer_h(scenario: Scenario, spec: Job) -> float:
+    """Of a checkpoint to or from the store, with all its bandwidth."""
+    return spec.checkpoint_gbyte / (scenario.storage.gbyte_s or math.inf) / 3600
+
+
+def _cycle(scenario: Scenario, spec: Job, crashes_per_h: float) -> Cycle | None:
+    write_h = spec.checkpoint_write_s / 3600 + transfer_h(scenario, spec)
     match spec.checkpoint_min:
         case "ideal":
             return None

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection
 
+from fleetsim.models.checkpoints import SAME_INSTANT_H, Cycle
 from fleetsim.sim.hosts.faults import Corruption
 from fleetsim.sim.ledger import Ledger
 from fleetsim.sim.workload.pace import Pace, book_running
@@ -93,19 +94,47 @@ class Progress:
         if not self.plan.is_queued:
             self._account.steps_kept += self.goal - self._done
 
+    @property
+    def left(self) -> float:
+        return max(0.0, self.goal - self._done)
+
+    @property
+    def pauses_to_write(self) -> bool:
+        return self._cycle is not None and self._cycle.write_h > 0 and self._cycle.interval_h < math.inf
+
+    def set_write_h(self, write_h: float) -> None:
+        """A write that is under way keeps the share of it that is done."""
+        assert self._cycle
+        self._position_h = self._position_in(cycle := self._cycle._replace(write_h=write_h))
+        self._cycle = cycle
+
+    def share_unsaved(self) -> float:
+        """How much of a write it takes to save now."""
+        if not self._cycle or self._position_h <= SAME_INSTANT_H:
+            return 0.0
+        return self.until_saved_h() / self._cycle.write_h if self._cycle.write_h else 1.0
+
     def until_saved_h(self) -> float:
         return self._cycle.until_saved_h(self._position_h) if self._cycle else 0.0
 
     def until_writing_h(self) -> float:
         return max(0.0, self._cycle.interval_h - self._position_h) if self._cycle else 0.0
 
-    def until_finished_h(self, step_h: float, healthy_step_h: float) -> float:
-        """With steps of this length. A long job's count from time 0, so it cannot finish in the warm-up."""
+    def until_finished_h(self, step_h: float, healthy_step_h: float, *, as_planned: bool = False) -> float:
+        """With steps of this length, and writes as they are now or as they were planned.
+
+        A long job's steps count from time 0, so it cannot finish in the warm-up.
+        """
         if self.goal == math.inf or not (self.plan.is_queued or self._ledger.measuring):
             return math.inf
         unit_h = step_h / healthy_step_h if self.plan.is_queued else step_h
-        running_h = max(0.0, self.goal - self._done) * unit_h / self.plan.size
-        return self._cycle.elapsed_for_h(self._position_h, running_h) if self._cycle else running_h
+        running_h, cycle = self.left * unit_h / self.plan.size, self.plan.cycle if as_planned else self._cycle
+        return cycle.elapsed_for_h(self._position_in(cycle), running_h) if cycle else running_h
+
+    def _position_in(self, cycle: Cycle) -> float:
+        if cycle is self._cycle or not self._cycle or self._position_h <= cycle.interval_h:
+            return self._position_h
+        return cycle.interval_h + cycle.write_h * (1 - self.share_unsaved())
 
     def _done_in(self, ran_h: float, pace: Pace) -> float:
         if self.plan.is_queued:
@@ -140,6 +169,7 @@ class Progress:
         account.steps_run += steps
         account.running_h += ran_h
         account.allreduce_s += steps * pace.allreduce_s
+        account.exposed_s += steps * pace.condition.exposed_s
         if pace.saved_h:
             account.saved_h += steps * pace.saved_h
             account.steps_slowed += steps if pace.saved_h < -1e-9 * pace.step_h else 0.0

@@ -10,15 +10,10 @@ from fleetsim.sim.ledger import check_balance
 from fleetsim.sim.streams import Streams, derive
 from fleetsim.sim.workload.job import Job
 from fleetsim.sim.workload.lifecycle import Identity
-from fleetsim.sim.workload.lines import Kind, Newcomer
 from fleetsim.sim.workload.plan import JobPlan, Planner
 from fleetsim.sim.workload.progress import Progress
 from fleetsim.sim.workload.service import Replica, ReplicaProgress, Service
 from fleetsim.sim.workload.tenancy import Floor
-
-
-def name_of(plan: JobPlan, label: str | int) -> str:
-    return f"{plan.name}#{label}" if plan.is_queued or plan.spec.count > 1 else plan.name
 
 
 class Roll:
@@ -28,6 +23,7 @@ class Roll:
         scenario: Scenario,
         planner: Planner,
         streams: Streams,
+        guests: frozenset[str],
         notify: Callable[[Job], None],
     ) -> None:
         self._floor, self._notify, self._numbers = floor, notify, count()
@@ -35,14 +31,14 @@ class Roll:
         self._services: list[Service] = []
         env, ledger = floor.env, floor.ledger
         for entry in standing_entries(scenario):
+            if entry.name in guests:
+                continue
             plan, key, spec = planner.standing(entry), streams.key(entry.section, entry.name), entry.job
             plan.account.ask(plan.asked * spec.count, env.now)
             if entry.section == "services":
                 self._services.append(Service(env, scenario.services[entry.name], plan, ledger))
             for copy in range(spec.count):
-                who = Identity(
-                    next(self._numbers), name_of(plan, copy), derive(key, 0, copy), spec.priority, copy
-                )
+                who = Identity(next(self._numbers), copy, derive(key, 0, copy), spec.priority)
                 if entry.section == "services":
                     self.jobs[who.number] = replica = Replica(
                         floor, who, ReplicaProgress(plan, ledger), notify
@@ -51,17 +47,19 @@ class Roll:
                 else:
                     goal = math.inf if spec.steps is None else spec.steps
                     self.jobs[who.number] = Job(floor, who, Progress(plan, ledger, goal), notify)
-        self._standing = list(self.jobs.values())
 
-    def enroll(self, kind: Kind, new: Newcomer) -> Job:
-        who = Identity(next(self._numbers), name_of(kind.plan, new.label), new.key, kind.priority)
-        progress = Progress(kind.plan, self._floor.ledger, new.run_h)
+    def enroll(self, plan: JobPlan, label: str | int, key: int, priority: int, goal: float) -> Job:
+        who, progress = (
+            Identity(next(self._numbers), label, key, priority),
+            Progress(plan, self._floor.ledger, goal),
+        )
         job = self.jobs[who.number] = Job(self._floor, who, progress, self._notify)
         return job
 
     def open_day(self) -> None:
-        for job in self._standing:
-            job.open_day()
+        for job in self.jobs.values():
+            if not job.plan.is_queued:
+                job.open_day()
 
     def close_day(self) -> None:
         for job in list(self.jobs.values()):

@@ -2,43 +2,50 @@
 
 import math
 from collections import Counter
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 
 from simpy import Event
 
 from fleetsim.readers.job_records import JobLog
 from fleetsim.scenario.schema import Scenario
 from fleetsim.sim.capacity.cold import ColdSpares
-from fleetsim.sim.clock import PLACEMENT, LateTimeout
+from fleetsim.sim.clock import PLACEMENT, OnceAnInstant
 from fleetsim.sim.hosts.faults import Corruption
 from fleetsim.sim.hosts.host import Host
 from fleetsim.sim.streams import Streams
 from fleetsim.sim.workload.dispatcher import Dispatcher
+from fleetsim.sim.workload.gateway import Gateway
 from fleetsim.sim.workload.job import Job
 from fleetsim.sim.workload.lifecycle import Phase
 from fleetsim.sim.workload.lines import Line, Lines, Returner
 from fleetsim.sim.workload.outlook import Outlook
 from fleetsim.sim.workload.plan import Planner
-from fleetsim.sim.workload.roll import Roll, name_of
+from fleetsim.sim.workload.roll import Roll
 from fleetsim.sim.workload.service import Replica
 from fleetsim.sim.workload.sizing import largest_offer
 from fleetsim.sim.workload.submissions import Submission, submissions
 from fleetsim.sim.workload.tenancy import Floor
-from fleetsim.sim.workload_books import JobEvent
 
 
 class Scheduler:
     """Stopped jobs that still hold hosts go first, then waiting jobs, then those that would evict."""
 
     def __init__(
-        self, floor: Floor, scenario: Scenario, planner: Planner, log: JobLog, streams: Streams
+        self,
+        floor: Floor,
+        scenario: Scenario,
+        planner: Planner,
+        log: JobLog,
+        streams: Streams,
+        guests: frozenset[str],
     ) -> None:
+        """`guests` are the jobs and classes that only come through the `gateway`."""
         env, capacity, ledger = floor.env, floor.capacity, floor.ledger
         self._env, self._floor, self._planner, self._rules = env, floor, planner, scenario.scheduler
-        self._roll = Roll(floor, scenario, planner, streams, self._job_changed)
+        self._roll = Roll(floor, scenario, planner, streams, guests, self._job_changed)
         self._jobs, self._lines = self._roll.jobs, Lines(env, ledger)
         self._outlook = Outlook(env, scenario, capacity)
-        self._cold = ColdSpares(env, scenario, streams, capacity, ledger.hosts_off, self._plans_changed)
+        self._cold = ColdSpares(env, scenario, streams, capacity, floor.meter, self._plans_changed)
         self._dispatcher = Dispatcher(
             env,
             scenario,
@@ -51,12 +58,26 @@ class Scheduler:
         )
         self._stopped: set[int] = set()
         self._with_slow_hosts: set[int] = set()
-        self._turn_is_due = False
+        self._call_turn = OnceAnInstant(env, PLACEMENT, self._take_turn).call
+        self.on_turn: list[Callable[[], None]] = []
+        self.gateway = Gateway(
+            floor,
+            scenario,
+            planner,
+            self._roll,
+            self._lines,
+            guests,
+            self._dispatcher.could_start,
+            self._guests_changed,
+        )
         self._has_queue = scenario.queue.has_jobs
         self.not_started_at_once: Counter[str] = Counter()
         capacity.on_given_back.append(self._plans_changed)
         if self._has_queue:
-            env.process(self._admit(submissions(scenario, log, streams, env.now)))
+            queue, span_h = scenario.queue, (env.now, scenario.run.days * 24)
+            own = {name: each for name, each in queue.classes.items() if name not in guests}
+            jobs = submissions(own, queue.load_factor, scenario.fleet.accelerators, log, streams, span_h)
+            env.process(self._admit(jobs))
             is_endless = any(each.jobs_per_day for each in scenario.queue.classes.values())
             ledger.jobs_to_come = is_endless or bool((log.submit_h >= scenario.run.days * 24).any())
 
@@ -95,6 +116,9 @@ class Scheduler:
         for job in self._jobs.values():
             job.route_round(axes)
 
+    def speed_changed(self, holder: int) -> None:
+        self._jobs[holder].follow_throttle()
+
     def label_of(self, holder: int) -> str:
         return self._jobs[holder].plan.name
 
@@ -117,22 +141,23 @@ class Scheduler:
         self._roll.check()
 
     def _admit(self, jobs: Iterator[Submission]) -> Generator[Event, None, None]:
-        env, ledger, instant_h = self._env, self._floor.ledger, -math.inf
+        env, instant_h = self._env, -math.inf
         for job in jobs:
             if job.time_h > instant_h:
                 instant_h = job.time_h
                 yield env.timeout(max(0.0, job.time_h - env.now))
-            plan = self._planner.queued(job.job_class, job.accelerators)
-            plan.account.ask(plan.asked, env.now)
-            plan.account.counts["submitted"] += ledger.measuring
-            if ledger.job_events and ledger.measuring:
-                ledger.job_events(JobEvent(env.now, name_of(plan, job.label), "submitted", plan.asked))
-            self._lines.submit(plan, job)
+            self._lines.submit(self._planner.queued(job.job_class, job.accelerators), job)
             self._call_turn()
 
     def _take(self, line: Line, place: int) -> Job:
         waiter = self._lines.take(line, place)
-        return waiter.job if isinstance(waiter, Returner) else self._roll.enroll(line.kind, waiter)
+        if isinstance(waiter, Returner):
+            return waiter.job
+        return self._roll.enroll(line.kind.plan, waiter.label, waiter.key, line.kind.priority, waiter.run_h)
+
+    def _guests_changed(self) -> None:
+        self._dispatcher.forget_reservations()
+        self._call_turn()
 
     def _placed(self, job: Job) -> None:
         """Come back when it may be preempted, and when it may grow."""
@@ -148,7 +173,7 @@ class Scheduler:
             self._dispatcher.shrunk.pop(job.number, None)
 
     def _job_ripened(self, event: Event) -> None:
-        if self._lines and event.value in self._jobs:
+        if (self._lines or self.on_turn) and event.value in self._jobs:
             self._call_turn()
 
     def _job_changed(self, job: Job) -> None:
@@ -172,7 +197,11 @@ class Scheduler:
     def _is_wanted(self) -> bool:
         """Whether anybody has a use for more hosts."""
         return bool(
-            self._lines or self._with_slow_hosts or self._dispatcher.shrunk or self._rules.cold_spares
+            self._lines
+            or self._with_slow_hosts
+            or self._dispatcher.shrunk
+            or self._rules.cold_spares
+            or self.on_turn
         )
 
     def _plans_changed(self) -> None:
@@ -183,13 +212,9 @@ class Scheduler:
     def _call_turn_at(self, time_h: float) -> None:
         self._env.timeout(max(0.0, time_h - self._env.now)).callbacks.append(self._call_turn)
 
-    def _call_turn(self, _: object = None) -> None:
-        if not self._turn_is_due:
-            self._turn_is_due = True
-            LateTimeout(self._env, 0, PLACEMENT).callbacks.append(self._take_turn)
-
-    def _take_turn(self, _: Event) -> None:
-        self._turn_is_due = False
+    def _take_turn(self) -> None:
+        for listener in self.on_turn:
+            listener()
         if self._stopped:
             # One at a time, so that repair claims the hosts that each job drops before the next one looks.
             job = self._jobs[min(self._stopped)]

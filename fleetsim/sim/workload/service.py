@@ -12,9 +12,10 @@ from fleetsim.scenario import services
 from fleetsim.sim.figures import ratio
 from fleetsim.sim.hosts.faults import Corruption
 from fleetsim.sim.ledger import Day, Ledger
+from fleetsim.sim.meter import Load
 from fleetsim.sim.workload.job import Job
 from fleetsim.sim.workload.lifecycle import Phase
-from fleetsim.sim.workload.pace import Pace, book_running
+from fleetsim.sim.workload.pace import Pace, book_computing, book_running
 from fleetsim.sim.workload.plan import JobPlan
 from fleetsim.sim.workload.progress import Progress
 from fleetsim.sim.workload_books import JobTime
@@ -95,7 +96,7 @@ class Service:
             for time in (today.services, account.time):
                 book_running(time, accelerators * busy_h[stretch] - late_h, pace, corrupt)
                 time.held["lost_work"] += late_h
-                time.computing += late_h * pace.computing
+                book_computing(time, late_h, pace)
             headroom = accelerators * (elapsed_h - busy_h[stretch])
             today.headroom += headroom
             account.headroom += headroom
@@ -130,6 +131,10 @@ class Replica(Job):
     def _stop(self, phase: Phase) -> None:
         super()._stop(phase)
         self.service.replica_changed(self.number, None)
+
+    def load(self) -> Load:
+        """Its slots work out of step."""
+        return super().load()._replace(swings=False)
 
     def _drain_choice(self, host: int, until_writing_h: float) -> str:
         return "now"

@@ -7,11 +7,15 @@ from fleetsim.sim.workload.plan import JobPlan
 from fleetsim.sim.workload_books import JobEvent, Shock
 
 
+def name_of(plan: JobPlan, label: str | int) -> str:
+    return f"{plan.name}#{label}" if plan.is_queued or plan.spec.count > 1 else plan.name
+
+
 class Story:
     __slots__ = ("_env", "_ledger", "_plan", "name", "shock")
 
-    def __init__(self, env: Environment, ledger: Ledger, plan: JobPlan, name: str) -> None:
-        self._env, self._ledger, self._plan, self.name = env, ledger, plan, name
+    def __init__(self, env: Environment, ledger: Ledger, plan: JobPlan, label: str | int) -> None:
+        self._env, self._ledger, self._plan, self.name = env, ledger, plan, name_of(plan, label)
         self.shock: Shock | None = None
         """From when the job stops until it runs again."""
 

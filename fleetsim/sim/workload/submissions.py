@@ -2,7 +2,7 @@
 
 import heapq
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import accumulate, count
 from operator import itemgetter
 from typing import NamedTuple
@@ -11,7 +11,6 @@ from fleetsim.models.sampling import sampler
 from fleetsim.models.steps import Steps
 from fleetsim.readers.job_records import JobLog
 from fleetsim.scenario.queue import LOGGED, JobClass
-from fleetsim.scenario.schema import Scenario
 from fleetsim.sim.hosts.arrivals import FIRST_HOSTS, Swing, arrivals
 from fleetsim.sim.streams import Streams, derive, label, uniform
 
@@ -31,24 +30,33 @@ class Submission(NamedTuple):
     key: int
 
 
-def submissions(scenario: Scenario, log: JobLog, streams: Streams, start_h: float) -> Iterator[Submission]:
+def submissions(
+    classes: Mapping[str, JobClass],
+    load_factor: float,
+    accelerators: int,
+    log: JobLog,
+    streams: Streams,
+    span_h: tuple[float, float],
+) -> Iterator[Submission]:
     """In time order. A higher rate only adds jobs, and the others keep their sizes and lengths."""
-    drawn = (_drawn(scenario, *each, streams, start_h) for each in scenario.queue.classes.items())
+    drawn = (_drawn(*each, load_factor, accelerators, streams, span_h) for each in classes.items())
     return heapq.merge(_logged(log, streams.key("queue.file")), *drawn, key=itemgetter(0))
 
 
 def _drawn(
-    scenario: Scenario, name: str, spec: JobClass, streams: Streams, start_h: float
+    name: str,
+    spec: JobClass,
+    load_factor: float,
+    accelerators: int,
+    streams: Streams,
+    span_h: tuple[float, float],
 ) -> Iterator[Submission]:
-    sizes, run_h, longest_h = spec.sizes(scenario.fleet.accelerators), sampler(spec.run_h), spec.max_run_h
+    if not spec.jobs_per_day:
+        return
+    sizes, run_h, longest_h = spec.sizes(accelerators), sampler(spec.run_h), spec.max_run_h
     *edges, total = accumulate((size / sizes[0]) ** -spec.size_exponent for size in sizes)
-    rate_per_h, swing = (
-        spec.jobs_per_day * scenario.queue.load_factor / 24 / FIRST_HOSTS,
-        Swing(Steps(), spec.calendar),
-    )
-    stream = arrivals(
-        streams, ("queue", name), rate_per_h, swing, FIRST_HOSTS, start_h, scenario.run.days * 24
-    )
+    rate_per_h, swing = spec.jobs_per_day * load_factor / 24 / FIRST_HOSTS, Swing(Steps(), spec.calendar)
+    stream = arrivals(streams, ("queue", name), rate_per_h, swing, FIRST_HOSTS, *span_h)
     for number, (time_h, _, key, _) in enumerate(stream):
         size, hours = sizes[bisect_right(edges, uniform(key, _SIZE) * total)], run_h(uniform(key, _RUN))
         yield Submission(time_h, name, number, size, min(hours, longest_h or hours), 0, key)

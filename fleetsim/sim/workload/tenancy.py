@@ -1,17 +1,22 @@
 """A job's hold on its hosts, with their condition kept up to date."""
 
-from collections.abc import MutableMapping
+from collections.abc import Callable, MutableMapping
 from dataclasses import dataclass, field
+from typing import Protocol
 from weakref import WeakKeyDictionary
 
+import numpy as np
 from simpy import Environment
 
 from fleetsim.sim.capacity.capacity import Capacity
 from fleetsim.sim.capacity.placement import Allocation, Move, Site
+from fleetsim.sim.capacity.pool import Numbers
+from fleetsim.sim.capacity.zones import Zones
 from fleetsim.sim.hosts.faults import Corruption, Fault
 from fleetsim.sim.hosts.host import Host
 from fleetsim.sim.hosts.hosts import Hosts
 from fleetsim.sim.ledger import Ledger
+from fleetsim.sim.meter import Meter
 from fleetsim.sim.states import State
 from fleetsim.sim.workload.impairments import Impairments
 from fleetsim.sim.workload.plan import JobPlan
@@ -23,6 +28,16 @@ Exposed = MutableMapping[Corruption, set[int]]
 """The numbers of the jobs that have held a host during each spell of corruption."""
 
 
+class Store(Protocol):
+    """What jobs need of the checkpoint store. Each goes by its number."""
+
+    def keep_writing(
+        self, job: int, gbyte: float, between_h: float, on_time: Callable[[float], None]
+    ) -> None: ...
+    def transfer(self, job: int, gbyte: float, on_done: Callable[[], None]) -> None: ...
+    def stop(self, job: int) -> None: ...
+
+
 @dataclass
 class Floor:
     """What all of a cluster's jobs run on."""
@@ -32,6 +47,10 @@ class Floor:
     hosts: Hosts
     capacity: Capacity
     strike: Strike
+    meter: Meter
+    store: Store
+    zones: Zones | None
+    """None if nothing can throttle."""
     exposed: Exposed = field(default_factory=WeakKeyDictionary)
     switched_off: frozenset[int] = frozenset()
     """The axes that have an optical switch down."""
@@ -43,6 +62,7 @@ class Tenancy:
         self.workers, self.allocation = workers, allocation
         self.undetected: set[int] = set()
         """Crashed hosts that nobody has noticed. The job hangs while it has any."""
+        self._share = plan.footprint.share or plan.scenario.fleet.accelerators_per_host
         self.truth = self._seat_all()
         self.corrupting: dict[Corruption, int] = {}  # With the host of each.
         self.suspects: dict[int, Suspect] = {}
@@ -50,6 +70,7 @@ class Tenancy:
         """Another one whenever `suspects` changes."""
         self._cuts: list[Fault] = []
         self._count_all()
+        self._change_zones([], allocation.hosts)
 
     def update(self, host: Host) -> None:
         self._discard(host.number)
@@ -79,6 +100,7 @@ class Tenancy:
             self.truth = self._seat_all()
             self.corrupting, self.suspects, self.news = {}, {}, object()
             self._count_all()
+            self._change_zones(None, move.hosts)
             return
         for number in move.leaving:
             self._discard(number)
@@ -88,12 +110,29 @@ class Tenancy:
                 self.workers.seat(self._rank_of(number), number)
             if host := self._hosts.get(number):
                 self.update(host)
+        self._change_zones(move.leaving, move.joining)
+
+    def follow_throttle(self) -> None:
+        assert self._floor.zones
+        throttle, hosts = self._floor.zones.throttle_of(self.allocation.number), self.allocation.hosts
+        if self.workers and (throttle or self.workers.is_throttled):
+            self.workers.throttle(throttle.of_each(hosts) if throttle else np.ones(len(hosts)))
+        self.truth.set_throttle(throttle)
 
     def cede(self) -> None:
         self._capacity.cede(self.allocation)
 
     def release(self, *, will_return: bool) -> None:
         self._capacity.release(self.allocation, will_return=will_return)
+        if self._floor.zones:
+            self._floor.zones.unseat(self.allocation.number, None, self._share)
+
+    def _change_zones(self, leaving: list[int] | None, joining: Numbers | list[int]) -> None:
+        """None is all the hosts that it had."""
+        if zones := self._floor.zones:
+            zones.unseat(self.allocation.number, leaving, self._share)
+            zones.seat(self.allocation.number, joining, self._share)
+            self.follow_throttle()
 
     def _seat_all(self) -> Impairments:
         if self.workers:

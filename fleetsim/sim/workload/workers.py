@@ -28,12 +28,12 @@ class Workers:
         self._per_link = min(spec.workers_per_link, self._count)
         shape = (-(-self._count // self._per_link), self._per_link)
         self._lasting, self._slowdowns, self._stretches = np.zeros(shape), np.ones(shape), np.ones(shape)
-        self._healthy_copies = np.zeros(shape)
+        self._speeds, self._healthy_copies = np.ones(shape), np.zeros(shape)
         self._by_rank(self._healthy_copies)[:] = alone = spec.copy_s / spec.compute_s
         # A whole fraction of a copy, so that whole copies stay exact.
         self._wait_grain = alone / 2 ** math.ceil(math.log2(max(64, alone / _GRAIN))) or 1.0
         self.offsets = np.zeros(shape)
-        self._is_staggered = False
+        self._is_staggered = self.is_throttled = False
         self._pairs = np.zeros((len(Cases._fields), *shape), dtype=np.complex128)
         self._censuses = [Census() for _ in Cases._fields]
         self._uncounted: set[int] = set()
@@ -55,9 +55,16 @@ class Workers:
         self._by_rank(self._stretches)[rank] = stretch
         self._touch(rank, rank + 1)
 
+    def throttle(self, speeds: Floats) -> None:
+        """By rank."""
+        by_rank = self._by_rank(self._speeds)
+        for rank in np.flatnonzero(by_rank[:, 0] != speeds).tolist():
+            self._touch(rank, rank + 1)
+        by_rank[:], self.is_throttled = speeds[:, None], bool(speeds.min() < 1)
+
     def times(self, links: Numbers) -> Floats:
         """The median computes, and the copies as they would be alone on the link."""
-        computes = self._lasting[links] * self._slowdowns[links]
+        computes = self._lasting[links] * self._slowdowns[links] / self._speeds[links]
         return np.array([computes, self._healthy_copies[links] * self._stretches[links]])
 
     def set_offsets(self, links: Numbers, offsets: Floats) -> None:

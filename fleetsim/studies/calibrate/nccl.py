@@ -13,8 +13,8 @@ from fleetsim.models.alpha_beta import LARGE_BYTES, Line, fit_from_bytes, fit_li
 from fleetsim.readers.nccl_log import read_nccl_log
 from fleetsim.readers.nccl_rows import Row
 from fleetsim.results.atomic import write_new_file
-from fleetsim.scenario.loading import build_scenario
 from fleetsim.scenario.schema import Scenario
+from fleetsim.scenario.validation import validate
 from fleetsim.studies.calibrate.nccl_scenario import scenario_text
 from fleetsim.studies.calibrate.nccl_testbed import Testbed, find_testbed
 
@@ -44,7 +44,7 @@ def calibrate_nccl(
     from_bytes, line = _fit(log.rows, file)
     sections = _sections(line, testbed, nics)
     try:
-        scenario = build_scenario(sections)
+        scenario = validate(sections)
     except InputError as error:
         raise InputError(f"{file}: gives no valid scenario: {error}") from None
     points = [_point(row, scenario, from_bytes) for row in log.rows]

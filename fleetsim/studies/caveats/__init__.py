@@ -1,14 +1,44 @@
 """The warnings of a result: reasons not to take its figures at face value."""
 
+from collections.abc import Collection, Mapping
+
 from fleetsim.models.roster import Roster
-from fleetsim.results.tables import Columns
 from fleetsim.results.tally import Tally
 from fleetsim.sim.cluster import Setup
-from fleetsim.studies.caveats import blocked_repairs, evidence, idle_settings, settling, step_times, workloads
+from fleetsim.sim.replicate import AnySetup
+from fleetsim.studies.caveats import (
+    blocked_repairs,
+    evidence,
+    idle_settings,
+    pooling,
+    settling,
+    site,
+    step_times,
+    workloads,
+)
 
 
-def caveats(setup: Setup, tally: Tally, daily: Columns) -> list[str]:
-    scenario = setup.scenario
+def caveats(setup: AnySetup, tally: Tally, of_clusters: Mapping[str, Tally]) -> list[str]:
+    if isinstance(setup, Setup):
+        return _of_cluster(setup, tally)
+    federation = setup.scenario
+    shared = setup.whole.model_copy(update={"jobs": federation.jobs, "services": {}})
+    found = [
+        *evidence.hidden_figures(shared, tally),
+        *workloads.growing_queue(setup.whole, tally.daily()),
+        *pooling.without_effect(federation),
+    ]
+    for name, own in setup.clusters.items():
+        found += [f"In {name}: {each}" for each in _of_cluster(own, of_clusters[name], own.guests)]
+    return found
+
+
+def _of_cluster(setup: Setup, tally: Tally, guests: Collection[str] = ()) -> list[str]:
+    """Global jobs come and go, so only the totals can tell what became of them."""
+    scenario, daily = setup.scenario, tally.daily()
+    own = scenario.model_copy(
+        update={"jobs": {n: job for n, job in scenario.jobs.items() if n not in guests}}
+    )
     roster = Roster(scenario.repair.shifts.values())
     return [
         *blocked_repairs.jams(tally),
@@ -18,7 +48,7 @@ def caveats(setup: Setup, tally: Tally, daily: Columns) -> list[str]:
         *settling.short_warmup(scenario, roster),
         *settling.levels_of_their_own(scenario, tally),
         *evidence.rare_faults(scenario, tally),
-        *evidence.hidden_figures(scenario, tally),
+        *evidence.hidden_figures(own, tally),
         *evidence.replay(setup),
         *workloads.growing_queue(scenario, daily),
         *workloads.never_started(scenario, tally),
@@ -33,4 +63,8 @@ def caveats(setup: Setup, tally: Tally, daily: Columns) -> list[str]:
         *idle_settings.of_faults(scenario),
         *idle_settings.of_repair(scenario),
         *idle_settings.unused(scenario),
+        *site.of_incidents(scenario, tally),
+        *site.of_supply(scenario, tally),
+        *site.of_storage(scenario),
+        *site.of_costs(scenario),
     ]

@@ -9,13 +9,13 @@ from fleetsim.scenario.fabric import fabric_faults_per_h
 from fleetsim.scenario.schema import Scenario
 from fleetsim.sim.cluster import Setup
 
-_TOO_FEW = 10
+TOO_FEW = 10
 
 
 def rare_faults(scenario: Scenario, tally: Tally) -> Iterator[str]:
     of_fabric = [name for name in scenario.fabric_faults if fabric_faults_per_h(scenario, name)]
     seen = {name: sum(tally.values("faults", name)) for name in (*random_faults(scenario), *of_fabric)}
-    if rare := [f"{name} ({count:.0f})" for name, count in seen.items() if count < _TOO_FEW]:
+    if rare := [f"{name} ({count:.0f})" for name, count in seen.items() if count < TOO_FEW]:
         yield (
             f"Faults seen too seldom, over all replicates, to estimate their effect: {', '.join(rare)}. "
             f"Raise run.replicates or run.days."

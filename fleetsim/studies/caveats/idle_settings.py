@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from fleetsim.results.tally import Tally
-from fleetsim.scenario.changes import INCIDENT_FACTORS
 from fleetsim.scenario.draws import mean_of
 from fleetsim.scenario.effects import course_of, loss_of, random_faults, stops_jobs
 from fleetsim.scenario.geometry import footprint_of
@@ -36,11 +35,6 @@ def without_effect(setup: Setup, tally: Tally) -> Iterator[str]:
         )
     if missed := max(tally.values("surprises", "scripted_faults_missed")):
         yield f"Incidents missed up to {missed:.0f} hosts, which were out of service or had that unit dead."
-    for name, incident in scenario.incidents.items():
-        if incident.at_h >= scenario.run.days * 24:
-            yield f"incidents.{name}.at_h lies after the end of the run."
-        if incident.for_h and all(getattr(incident, field) == 1 for field in INCIDENT_FACTORS):
-            yield f"incidents.{name}.for_h changes nothing, since all its factors are 1."
     for name in scenario.campaigns:
         if left := max(tally.values("surprises", f"not_reached.{name}")):
             yield f"campaigns.{name} had up to {left:.0f} hosts still to do when the run ended."

@@ -8,13 +8,15 @@ from pydantic import TypeAdapter
 from fleetsim.errors import InputError
 from fleetsim.models.phases import first_phases
 from fleetsim.scenario.base import Section
+from fleetsim.scenario.costs import Costs
 from fleetsim.scenario.diagnosis import Check
 from fleetsim.scenario.draws import mean_of
 from fleetsim.scenario.effects import always_crashes
 from fleetsim.scenario.factors import factor_for
+from fleetsim.scenario.federation import AnyScenario, one_cluster
 from fleetsim.scenario.merging import NAMED_SECTIONS, KeyPath
 from fleetsim.scenario.playbooks import symptom_of
-from fleetsim.scenario.schema import Scenario
+from fleetsim.scenario.site import Grid
 from fleetsim.scenario.workloads import Entry, all_entries
 from fleetsim.studies.exact.scope import Scope
 
@@ -42,8 +44,8 @@ _OF_WORKERS = (
     "retune_delay_min retune_s policy.offsets"
 )
 _OF_TRAINING = (
-    "gradient_gbyte checkpoint_min checkpoint_write_s restart_min requeue_min min_size_share regrow_after_h "
-    "poison.fault poison.after_h poison.share policy.drain"
+    "checkpoint_gbyte gradient_gbyte checkpoint_min checkpoint_write_s restart_min requeue_min "
+    "min_size_share regrow_after_h poison.fault poison.after_h poison.share policy.drain"
 )
 
 # They bear on hosts only through jobs or through a key of `_LIMITS`, if at all.
@@ -76,7 +78,19 @@ IGNORED = {
     *_under("services.NAME", "requests_per_s by_hour by_weekday service_ms slo_ms timeout_ms"),
     *_under("services.NAME", f"{_OF_STEPS} {_OF_WORKERS}"),
     *_under("policy", "degraded offsets drain repair"),
-    *_under("power", "busy_w waiting_w idle_w host_w network_w pue"),
+    *_under(
+        "power", "busy_w waiting_w idle_w host_w network_w pue racks_per_domain speed_exponent min_speed"
+    ),
+    *_under("power.recovery", "racks_per_min boot_min fail_chance fault"),
+    *_under("cooling", "racks_per_domain free_below_c pue_per_c rated_c"),
+    *_under("ambient", "mean_c daily_range_c seasonal_range_c hottest_day file time_unit date_order"),
+    *_under("grid", " ".join(Grid.model_fields)),
+    *_under("costs", " ".join(Costs.model_fields)),
+    "storage.gbyte_s",
+    "network.racks_per_switch",
+    *_under("parts.NAME", "price_usd refund_share"),
+    "repair.shifts.NAME.wage_factor",
+    "services.NAME.reload_gbyte",
 }
 
 
@@ -116,9 +130,14 @@ def _loses_accelerators(scope: Scope, *_: object) -> bool:
 _CALENDAR = _Limit("rates that follow the calendar", lambda s, f, c: _has_a_rate(s, f) and len(set(c)) > 1)
 
 _LIMITS = {
-    "incidents.NAME": _Limit("what happens at a set time"),
+    "incidents.NAME": _Limit("what happens at a set time, or to many hosts at once"),
     "campaigns.NAME": _Limit("what happens at a set time"),
     "fabric_faults.NAME": _Limit("cables and switches"),
+    **dict.fromkeys(
+        _under("power", "cap_kw domain_cap_kw") | _under("cooling", "kind domain_cap_kw derate_per_c"),
+        _Limit("hosts that lose their power or cooling"),
+    ),
+    "faults.NAME.doubling_c": _Limit("rates that follow the weather", lambda s, f, _: _has_a_rate(s, f)),
     "replay.file": _Limit("a replayed log"),
     "faults.NAME.life_days": _Limit(
         "lifetimes that are not exponential", lambda s, f, life: not first_phases(life)
@@ -157,8 +176,8 @@ _LIMITS = {
 _UNKNOWN = _Limit("this key")
 
 
-def checked_scope(scenario: Scenario) -> Scope:
-    scope = Scope(scenario)
+def checked_scope(scenario: AnyScenario) -> Scope:
+    scope = Scope(one_cluster(scenario, "exact"))
     for setting in _settings(scenario):
         if setting.pattern in MODELED | IGNORED:
             continue

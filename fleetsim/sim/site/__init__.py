@@ -1,0 +1,1 @@
+"""What the hosts depend on: power, cooling, switches and checkpoint storage."""
