@@ -63,7 +63,7 @@ repair:
     day: {technicians: 2, start: "08:00", end: "17:00"}  # assumption
 
 parts:
-  nic: {stock: 4, lead_time_h: 72}                       # assumption
+  nic: {stock: 4, lead_time_h: 72, price_usd: 1500}  # assumption
 
 jobs:
   pretrain:

@@ -63,6 +63,7 @@ repair:
 
 parts:
   fan:
+    price_usd: 80                                        # assumption
     stock: 100                                           # assumption
     reorder_point: 20                                    # assumption
     batch: 100                                           # assumption

@@ -132,12 +132,16 @@ repair:
 
 parts:
   gpu_board:
+    price_usd: 200000                                    # assumption
+    refund_share: 0.9                                    # assumption
     stock: 20                                            # assumption
     lead_time_h: {dist: gamma, mean: 168, shape: 6}      # assumption, within [A]'s 3 to 14 business days
   network_part:
+    price_usd: 1500                                      # assumption
     stock: 6                                             # assumption
     lead_time_h: 72                                      # assumption
   host_part:
+    price_usd: 2000                                      # assumption
     stock: 3                                             # assumption
     lead_time_h: 120                                     # assumption
 

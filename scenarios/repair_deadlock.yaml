@@ -76,6 +76,8 @@ repair:
 
 parts:
   tray:
+    price_usd: 24000                                 # assumption
+    refund_share: 0.9                                # assumption
     stock: 8                                         # assumption
     lead_time_h: 96                                  # assumption, within [A]'s 3 to 14 business days
 

@@ -131,9 +131,11 @@ repair:
 
 parts:
   gpu_board:
+    price_usd: 200000                                    # assumption
+    refund_share: 0.9                                    # assumption
     stock: 8                                             # assumption
     lead_time_h: {dist: gamma, mean: 168, shape: 6}      # assumption, within [A]'s 3 to 14 business days
-  cable: {stock: 20, reorder_point: 6, batch: 15, lead_time_h: 120}  # assumption
+  cable: {stock: 20, reorder_point: 6, batch: 15, lead_time_h: 120, price_usd: 300}  # assumption
 
 jobs:
   train:
@@ -149,6 +151,9 @@ jobs:
     accelerators: 2                                      # assumption
     count: 32                                            # assumption
     restart_min: 2                                       # assumption
+
+costs:
+  replacement_usd: 290000                                # assumption: the price of a host
 
 policy:
   degraded: break_even                                   # assumption

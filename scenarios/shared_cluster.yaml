@@ -74,3 +74,14 @@ power:
   idle_w: 60                # assumption
   host_w: 1800              # assumption
   pue: 1.2                  # assumption
+
+# No price here is sourced.
+costs:
+  accelerator_usd: 10000          # assumption
+  host_usd: 40000                 # assumption
+  network_usd_per_host: 15000     # assumption
+  amortization_years: 5           # assumption
+  facility_usd_per_kw_year: 1200  # assumption
+  energy_usd_per_mwh: 80          # assumption
+  wage_usd_per_h: 75              # assumption
+  holding_share_per_year: 0.25    # assumption

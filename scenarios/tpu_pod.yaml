@@ -61,9 +61,12 @@ repair:
 
 parts:
   tray:
+    price_usd: 24000                                 # assumption
+    refund_share: 0.9                                # assumption
     stock: 4                                         # assumption
     lead_time_h: {dist: gamma, mean: 168, shape: 6}  # assumption, within [A]'s 3 to 14 business days
   cable:
+    price_usd: 300                                   # assumption
     stock: 4                                         # assumption
     lead_time_h: 72                                  # assumption
 

@@ -21,3 +21,14 @@ power:
   idle_w: 75                # assumption
   host_w: 2300              # 7.9 kW in [L], less eight GPUs at busy_w
   pue: 1.2                  # assumption
+
+# No price here is sourced.
+costs:
+  accelerator_usd: 25000          # assumption
+  host_usd: 60000                 # assumption
+  network_usd_per_host: 30000     # assumption
+  amortization_years: 5           # assumption
+  facility_usd_per_kw_year: 1200  # assumption
+  energy_usd_per_mwh: 80          # assumption
+  wage_usd_per_h: 75              # assumption
+  holding_share_per_year: 0.25    # assumption

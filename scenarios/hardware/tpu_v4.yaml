@@ -22,3 +22,14 @@ power:
   idle_w: 90                # [C], the minimum
   host_w: 400               # assumption
   pue: 1.09                 # [G], the fleet in 2024, second-hand
+
+# No price here is sourced.
+costs:
+  accelerator_usd: 6000           # assumption
+  host_usd: 12000                 # assumption
+  network_usd_per_host: 1800      # assumption
+  amortization_years: 5           # assumption
+  facility_usd_per_kw_year: 1200  # assumption
+  energy_usd_per_mwh: 80          # assumption
+  wage_usd_per_h: 75              # assumption
+  holding_share_per_year: 0.25    # assumption

@@ -82,7 +82,11 @@ def test_a_printed_scenario_is_one_to_start_from(fleetsim):
     assert set(listed) == {
         "degraded_network",
         "fan_storm",
+        "global_fleet",
         "gpu_cluster",
+        "heat_wave",
+        "next_generation",
+        "tpu_pod_infiniband",
         "inference",
         "pcie_offsets",
         "pod_slices",
