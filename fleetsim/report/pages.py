@@ -1,6 +1,7 @@
 """A result as one HTML page that needs no network."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import plotly.graph_objects as go
@@ -131,18 +132,27 @@ def _size(scenario: Scenario, job: str) -> str:
     return hosts if copies == 1 else f"{copies} x {hosts}"
 
 
-def render(template: str, figures: dict[str, go.Figure | None], **context: Any) -> str:
-    templates = Environment(
+@cache
+def _templates() -> Environment:
+    """It keeps each template that it has compiled."""
+    return Environment(
         loader=PackageLoader("fleetsim.report"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    return templates.get_template(template).render(
-        figures={name: figure.to_plotly_json() for name, figure in figures.items() if figure is not None},
-        plotly_js=get_plotlyjs(),
-        version=__version__,
-        words=words,
-        **context,
+
+
+def render(template: str, figures: dict[str, go.Figure | None], **context: Any) -> str:
+    return (
+        _templates()
+        .get_template(template)
+        .render(
+            figures={name: figure.to_plotly_json() for name, figure in figures.items() if figure is not None},
+            plotly_js=get_plotlyjs(),
+            version=__version__,
+            words=words,
+            **context,
+        )
     )
