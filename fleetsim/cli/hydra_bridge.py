@@ -78,6 +78,8 @@ def experiment_words(name: str | None, hydra_words: Sequence[str]) -> list[str]:
     if name is not None and name not in shipped_experiments():
         raise InputError(f"experiment: there is no '{name}'. {suggest(name, shipped_experiments())}")
     overrides = [*([f"experiment={name}"] if name else []), *hydra_words]
+    if not overrides:
+        return []
     with _as_bad_input(hydra_words), hydra.initialize_config_dir(_CONF, version_base=_VERSION_BASE):
         config = hydra.compose("config", overrides, return_hydra_config=True)
     return [f"{key}={value}" for key, value in (config.hydra.sweeper.params or {}).items()]
