@@ -1,10 +1,9 @@
 """Shorthand for the tests of queues."""
 
-import csv
 import tempfile
 from pathlib import Path
 
-from tests.support import run
+from tests.support import logged, run
 
 DEAD = {
     "faults": {"dead": {"fixed_by": {"fix": 1}}},
@@ -27,8 +26,7 @@ def replay(jobs, /, *layers, policies=None, **sections):
             )
             queue = {"file": str(file), "time_unit": "hours"}
         result = run(*layers, sections, run={"events": True}, queue=queue, policies=policies)
-        text = (result.save(Path(folder, "out")) / "job_events.csv").read_text("utf-8")
-    return result, list(csv.DictReader(text.splitlines()))
+    return result, logged(result, "job_events.csv")
 
 
 def times(events, kind):

@@ -4,7 +4,6 @@ import csv
 import json
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 from unittest.mock import patch
 
@@ -45,12 +44,15 @@ def job_hours(result, heading):
     return mean(result, f"goodput_budget.{heading}") * result.scenario.run.days * 24
 
 
+def logged(result, name):
+    """The rows of an event log, read where `save` would copy it from. Saving costs more than most runs."""
+    return list(csv.DictReader(result._record.events.with_name(name).read_text("utf-8").splitlines()))
+
+
 def timeline(*layers, **sections):
     """Each move of a host as (time_h, host, new state), leaving out states that last no time."""
     result = run(*layers, sections, {"run": {"events": True}})
-    with tempfile.TemporaryDirectory() as folder:
-        text = (result.save(folder) / "events.csv").read_text("utf-8")
-    last = {(float(r["time_h"]), int(r["host"])): r["to_state"] for r in csv.DictReader(text.splitlines())}
+    last = {(float(r["time_h"]), int(r["host"])): r["to_state"] for r in logged(result, "events.csv")}
     return sorted((time_h, host, state) for (time_h, host), state in last.items())
 
 
@@ -79,6 +81,17 @@ def assert_agrees(values, expected, precision):
 def cli(*words, cwd, env=None):
     command = [sys.executable, "-m", "fleetsim", *map(str, words)]
     return subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True, timeout=120, check=False)
+
+
+def skip_the_launcher(monkeypatch):
+    """It is handed only the points' numbers, and takes longer to launch a small point than that runs."""
+
+    def launch(task, count, hydra_words, folder):
+        assert not hydra_words, "keys for Hydra need the real launcher"
+        for number in range(count):
+            task(number)
+
+    monkeypatch.setattr("fleetsim.cli.hydra_bridge.launch", launch)
 
 
 def write_scenario(path, **sections):

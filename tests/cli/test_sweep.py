@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import cli
+from tests.support import cli, skip_the_launcher
 
 PLUGIN = """
 import os, signal
@@ -62,7 +62,8 @@ def test_two_scenarios_by_three_values_make_six_rows(fleetsim):
         ("run.seed=1,1", [1, 1]),
     ],
 )
-def test_any_key_can_be_swept(fleetsim, word, values):
+def test_any_key_can_be_swept(fleetsim, monkeypatch, word, values):
+    skip_the_launcher(monkeypatch)
     status, out, _ = fleetsim("-m", "scenario=small.yaml", word, "--json")
     points, key = json.loads(out)["points"], word.lstrip("+").partition("=")[0]
     assert status == 0
@@ -83,7 +84,8 @@ def test_the_command_line_overrules_a_named_sweep(fleetsim):
     assert len(json.loads(fleetsim(*words)[1])["points"]) == 3
 
 
-def test_a_sweep_may_grow_but_not_replace_another(fleetsim):
+def test_a_sweep_may_grow_but_not_replace_another(fleetsim, monkeypatch):
+    skip_the_launcher(monkeypatch)
     assert fleetsim("-m", "scenario=small.yaml", "run.seed=1,2", "out=o")[0] == 0
     assert "2 of 3 points" in fleetsim("-m", "scenario=small.yaml", "run.seed=1,2,3", "out=o")[2]
     assert fleetsim("-m", "scenario=small.yaml", "run.seed=4", "out=o")[0] == 2
@@ -121,7 +123,8 @@ def test_a_failure_or_a_kill_loses_no_finished_point(fleetsim, tmp_path, trouble
     assert {path: path.stat().st_mtime_ns for path in finished} == finished
 
 
-def test_a_sweep_over_networks_is_ranked_by_steps(fleetsim):
+def test_a_sweep_over_networks_is_ranked_by_steps(fleetsim, monkeypatch):
+    skip_the_launcher(monkeypatch)
     words = ("-m", "scenario=small.yaml", "jobs.j.gradient_gbyte=100")
     assert "Useful steps" in fleetsim(*words, "network.nic_gbit_s=100,400")[1]
     assert "seful" not in fleetsim(*words, "run.seed=1,2")[1]

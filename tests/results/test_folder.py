@@ -29,7 +29,7 @@ def test_a_folder_opens_whole_and_repeats_its_result(tmp_path):
         assert getattr(loaded, table).astype(float).equals(getattr(result, table).astype(float))
     assert fleetsim.simulate(fleetsim.load_scenario(moved / "scenario.yaml")).summary == result.summary
     copy = loaded.save(tmp_path / "copy")
-    for name in ("events.csv", "inputs/log.csv", "scenario.yaml", "summary.json"):
+    for name in ("events.csv", "job_events.csv", "inputs/log.csv", "scenario.yaml", "summary.json"):
         assert (copy / name).read_bytes() == (moved / name).read_bytes()
 
 

@@ -9,6 +9,7 @@ import pytest
 from scipy import stats
 
 from fleetsim.cli.main import main
+from tests.support import skip_the_launcher
 
 AVAILABILITIES = (0.99, 0.995, 0.999)
 CUBES_A_SLICE = (1, 4, 8, 16, 32, 48)
@@ -30,7 +31,8 @@ def margin(point, days, variance):
 
 
 @pytest.mark.slow
-def test_the_optical_curves_follow_the_binomial(tmp_path):
+def test_the_optical_curves_follow_the_binomial(tmp_path, monkeypatch):
+    skip_the_launcher(monkeypatch)
     days, usable = 56, np.arange(65)
     points = sweep(tmp_path, days, "network.wiring=ocs")
     for point, (up, cubes) in zip(points, itertools.product(AVAILABILITIES, CUBES_A_SLICE), strict=True):
