@@ -1,7 +1,9 @@
 """The product's shortcuts (closed-form progress, thinned faults, exact percentiles) against the slow twin."""
 
 import copy
+import functools
 import itertools
+import json
 import math
 
 import pandas as pd
@@ -44,10 +46,17 @@ def scenario(keys, replicates):
     return fleetsim.Scenario.model_validate({**keys, "run": run})
 
 
-def run_both(keys, replicates, twin_keys=None, speeds=None):
+@functools.cache
+def twin_of(as_json):
+    """The tests of a tolerance change the product's keys, so they share the twin of the test of agreement."""
+    keys, replicates, speeds = json.loads(as_json)
+    return pd.DataFrame(run_twin(scenario(keys, replicates), replicates, speeds))
+
+
+def run_both(keys, replicates, product_keys=None, speeds=None):
     """Two frames with the same columns, and a row for each replicate. The product has one for `speeds`."""
-    product = fleetsim.simulate(scenario(keys, 1 if speeds else replicates)).replicates
-    twin = pd.DataFrame(run_twin(scenario(twin_keys or keys, replicates), replicates, speeds))
+    product = fleetsim.simulate(scenario(product_keys or keys, 1 if speeds else replicates)).replicates
+    twin = twin_of(json.dumps([keys, replicates, speeds]))
     names = [*SHARES, *AMOUNTS, *(name for name in product if name.startswith(TABLES))]
     names += [name for name in OF_OFFSETS if product[name].notna().any()]
     assert set(twin) <= set(names)
@@ -181,7 +190,7 @@ def sampling_tolerance(product, twin):
 @pytest.mark.slow
 @pytest.mark.parametrize("policy", ["static", "adaptive"])
 def test_offsets_agree_with_random_faults_speeds_and_noise(policy):
-    product, twin = run_both(with_offsets(scenarios.OFFSETS, policy), REPLICATES)
+    product, twin = run_both(with_offsets(scenarios.OFFSETS, policy), 44)
     assert disagreements(product, twin, sampling_tolerance) == {}
     exercised = [
         "offset_gain",
@@ -197,6 +206,6 @@ def test_offsets_agree_with_random_faults_speeds_and_noise(policy):
     ("key", "figure"), [("copy_us", "offset_gain"), ("retune_delay_min", "goodput_budget.stale_offsets")]
 )
 def test_the_scripted_tolerance_catches_a_tenth_more_in_offsets(key, figure):
-    keys = with_offsets(scenarios.SCRIPTED_OFFSETS, "adaptive")
+    keys = {**scenarios.SCRIPTED_OFFSETS, "policy": {"offsets": "adaptive", "degraded": "keep"}}
     both = run_both(keys, 1, scaled(keys, f"jobs.train.{key}", 1.1), first_speeds(keys))
     assert figure in disagreements(*both, scripted_tolerance)

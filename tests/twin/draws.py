@@ -1,6 +1,9 @@
-"""One sample of a scenario's draw."""
+"""Samples of a scenario's draws."""
 
+import itertools
 import math
+
+import numpy as np
 
 
 def draw(rng, spec):
@@ -20,6 +23,16 @@ def draw(rng, spec):
         case "empirical":
             return rng.choice(spec.values)
     raise NotImplementedError(spec.dist)
+
+
+def jitters(rng, sigma, workers):
+    """For each step, a factor a worker."""
+    if not sigma:
+        return itertools.repeat([1.0] * workers)
+    generator = np.random.default_rng(rng.getrandbits(64))
+    return (
+        step for _ in itertools.count() for step in generator.lognormal(0, sigma, (256, workers)).tolist()
+    )
 
 
 def mean(spec):

@@ -7,7 +7,7 @@ from operator import mul
 import simpy
 
 from tests.twin.clock import MINUTE
-from tests.twin.draws import draw
+from tests.twin.draws import draw, jitters
 from tests.twin.network import exposed_allreduce_s
 from tests.twin.workers import Workers
 
@@ -45,6 +45,7 @@ class Job:
         self.should_evict = False
         self.steps, self.unsaved, self.writes, self.retunes = [], [], [], []
         self.workers, self.state_seen = Workers(self), None
+        self.jitters = jitters(fleet.rng, spec.jitter, self.workers.count)
         self.healthy_network_s = exposed_allreduce_s(fleet.scenario, spec, [[]] * self.size)
 
     def start(self, *, restart):
@@ -110,8 +111,7 @@ class Job:
             yield from self._write()
 
     def _begin_step(self):
-        spec, workers, gauss = self.spec, self.workers, self.fleet.rng.gauss
-        jitter = [math.exp(gauss(0, spec.jitter)) for _ in range(workers.count)]
+        spec, workers, jitter = self.spec, self.workers, next(self.jitters)
         actual, best = workers.actual.seconds(jitter), workers.best.seconds(jitter)
         with_all_nics, healthy = workers.best_with_all_nics.seconds(jitter), workers.healthy.seconds(jitter)
         seconds = actual + self.network_s

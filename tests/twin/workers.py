@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from operator import add, mul
 
 from tests.shared_link import ends_on_one_link
@@ -9,15 +10,23 @@ from tests.twin.clock import MINUTE
 from tests.twin.hosts import nics_lost, slowdown
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Plan:
     """For each worker, when its copy ends and its median compute."""
 
-    copied: list
-    compute: list
+    copied: tuple
+    compute: tuple
+    last_jitter: list | None = None
+    last_seconds: float = 0.0
 
     def seconds(self, jitter):
-        return max(map(add, self.copied, map(mul, self.compute, jitter)))
+        if jitter is not self.last_jitter:
+            self.last_jitter = jitter
+            self.last_seconds = max(map(add, self.copied, map(mul, self.compute, jitter)))
+        return self.last_seconds
+
+
+_plan_of = lru_cache(maxsize=64)(Plan)  # Most of a step's five plans are alike, and are worked out once.
 
 
 class Workers:
@@ -99,8 +108,9 @@ class Workers:
     def _plan(self, times, offsets):
         copies, compute = zip(*times, strict=True)
         if not self.share_links:
-            return Plan(copies, compute)
-        return Plan([end for link in self.links for end in copy_ends(offsets[link], copies[link])], compute)
+            return _plan_of(copies, compute)
+        ends = tuple(end for link in self.links for end in copy_ends(offsets[link], copies[link]))
+        return _plan_of(ends, compute)
 
 
 def longest_first(times):
