@@ -13,6 +13,20 @@ SOUND = {
     "parts": {"fan": {"stock": 20, "lead_time_h": exponential(48)}},
     "jobs": {"j": {"hosts": 100}},
 }
+# These rest on the run's length or its figures. The settings alone give the others, so a short run will do.
+OF_A_WHOLE_RUN = {
+    "warm-up is too short",
+    "backlog was still growing",
+    "too seldom",
+    "'late' kept no step in 4 of 4",
+    "longer than its every_h",
+    "partial hosts was still growing",
+    "had not recovered",
+    "198 hosts still to do",
+    "queue keeps growing",
+    "up to 1,024 accelerators did any work",
+    "after the end",
+}
 
 
 def screen(**keys):
@@ -140,6 +154,5 @@ def test_a_sound_scenario_has_none():
     ],
 )
 def test_a_doubtful_one_says_why(change, words):
-    is_idle_setting = "nothing" in words.lower()  # A short run shows these.
-    length = {"days": 2, "warmup_days": 0, "replicates": 1} if is_idle_setting else {}
+    length = {} if words in OF_A_WHOLE_RUN else {"days": 2, "warmup_days": 0, "replicates": 1}
     assert any(words in warning for warning in run(SOUND, change, run=length).summary["warnings"])
