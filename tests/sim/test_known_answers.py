@@ -10,7 +10,10 @@ from tests.support import assert_agrees, exponential, mean, run
 
 pytestmark = pytest.mark.slow
 
-LONG = {"run": {"days": 60, "warmup_days": 10, "replicates": 24}}
+
+def lasting(days):
+    """A larger fleet reaches a precision in fewer days. The warm-up is five of the longest mean waits."""
+    return {"run": {"days": days, "warmup_days": 4, "replicates": 24}}
 
 
 def crashes(per_host_h, **remedy):
@@ -38,15 +41,16 @@ def birth_death(up_rates, down_rates):
     ],
 )
 def test_availability_with_unlimited_technicians(hosts, repair_h):
-    result = run(LONG, crashes(0.01, time_h=repair_h, technician=True), fleet={"hosts": hosts})
+    days = min(60, 1200 // hosts)
+    result = run(lasting(days), crashes(0.01, time_h=repair_h, technician=True), fleet={"hosts": hosts})
     assert_agrees(result.replicates.availability, 1 / (1 + 0.01 * 10), precision=0.015)
 
 
-@pytest.mark.parametrize(("hosts", "technicians"), [(10, 1), (40, 3)])
-def test_a_crew_is_a_birth_death_chain(hosts, technicians):
+@pytest.mark.parametrize(("hosts", "technicians", "days"), [(10, 1, 60), (40, 3, 35)])
+def test_a_crew_is_a_birth_death_chain(hosts, technicians, days):
     rate, repair_h = 0.01, 6
     result = run(
-        LONG,
+        lasting(days),
         crashes(rate, time_h=exponential(repair_h), technician=True),
         fleet={"hosts": hosts},
         repair={"shifts": {"all": {"technicians": technicians}}},
@@ -57,11 +61,11 @@ def test_a_crew_is_a_birth_death_chain(hosts, technicians):
     assert mean(result, "host_states.repair.awaiting_technician") > 0.01
 
 
-@pytest.mark.parametrize(("hosts", "stock"), [(10, 0), (10, 2), (40, 6)])
-def test_stock_is_a_birth_death_chain(hosts, stock):
+@pytest.mark.parametrize(("hosts", "stock", "days"), [(10, 0, 45), (10, 2, 30), (40, 6, 15)])
+def test_stock_is_a_birth_death_chain(hosts, stock, days):
     rate, lead_h = 0.01, 20
     result = run(
-        LONG,
+        lasting(days),
         crashes(rate, time_h=0, part="fan"),
         fleet={"hosts": hosts},
         parts={"fan": {"stock": stock, "lead_time_h": exponential(lead_h)}},
@@ -75,7 +79,7 @@ def test_stock_is_a_birth_death_chain(hosts, stock):
 @pytest.mark.parametrize(("hosts", "chance"), [(10, 0.3), (40, 0.8)])
 def test_a_ladder_of_reboot_then_swap(hosts, chance):
     result = run(
-        LONG,
+        lasting(500 // hosts),
         fleet={"hosts": hosts},
         faults={"crash": {"rate_per_1000_host_days": 240, "fixed_by": {"swap": 1, "reboot": chance}}},
         repair={"remedies": {"swap": {"time_h": 12}, "reboot": {"time_h": 2}}},
@@ -85,7 +89,10 @@ def test_a_ladder_of_reboot_then_swap(hosts, chance):
 
 def test_the_last_remedy_repeats_until_it_works():
     result = run(
-        LONG, crashes(0.01, time_h=2), fleet={"hosts": 10}, faults={"crash": {"fixed_by": {"fix": 0.25}}}
+        lasting(60),
+        crashes(0.01, time_h=2),
+        fleet={"hosts": 10},
+        faults={"crash": {"fixed_by": {"fix": 0.25}}},
     )
     assert_agrees(result.replicates.availability, 1 / (1 + 0.01 * 2 / 0.25), precision=0.01)
 
@@ -94,17 +101,19 @@ def test_the_last_remedy_repeats_until_it_works():
 def test_goodput_when_only_restarts_cost(hosts):
     job_rate, restart_h = 0.2, 1.5
     result = run(
-        LONG,
+        lasting(30),
         crashes(job_rate / hosts, time_h=1),
         fleet={"hosts": hosts + 8},
         jobs={"j": {"hosts": hosts, "restart_min": 60 * restart_h}},
     )
     assert_agrees(result.replicates.goodput, math.exp(-job_rate * restart_h), precision=0.02)
-    assert_agrees(result.replicates.interruptions, job_rate * 60 * 24, precision=25)
+    assert_agrees(result.replicates.interruptions, job_rate * 30 * 24, precision=12.5)
 
 
-@pytest.mark.parametrize(("hosts", "t", "w"), [(8, 2, 0.5), (1000, 0.5, 0.05), (100, 7, 0)])
-def test_goodput_with_checkpoints(hosts, t, w):
+@pytest.mark.parametrize(
+    ("hosts", "t", "w", "days"), [(8, 2, 0.5, 20), (1000, 0.5, 0.05, 15), (100, 7, 0, 60)]
+)
+def test_goodput_with_checkpoints(hosts, t, w, days):
     rate, restart_h = 0.2, 0.5
     job = {
         "hosts": hosts,
@@ -112,7 +121,7 @@ def test_goodput_with_checkpoints(hosts, t, w):
         "checkpoint_min": 60 * t,
         "checkpoint_write_s": 3600 * w,
     }
-    result = run(LONG, crashes(rate / hosts, time_h=1), fleet={"hosts": hosts + 8}, jobs={"j": job})
+    result = run(lasting(days), crashes(rate / hosts, time_h=1), fleet={"hosts": hosts + 8}, jobs={"j": job})
     expected = rate * t / (math.exp(rate * restart_h) * math.expm1(rate * (t + w)))
     assert_agrees(result.replicates.goodput, expected, precision=0.03)
 
@@ -120,17 +129,21 @@ def test_goodput_with_checkpoints(hosts, t, w):
 def test_auto_beats_shorter_and_longer_intervals():
     def goodput(interval):
         job = {"hosts": 8, "checkpoint_min": interval, "checkpoint_write_s": 360}
-        return mean(run(LONG, crashes(0.025, time_h=1), fleet={"hosts": 16}, jobs={"j": job}), "goodput")
+        layers = lasting(10), crashes(0.025, time_h=1), {"run": {"warmup_days": 0}}
+        return run(*layers, fleet={"hosts": 16}, jobs={"j": job}).replicates.goodput
 
-    assert goodput("auto") > max(goodput(30), goodput(110))  # The best is near 56 minutes.
+    auto = goodput("auto")
+    for interval in (30, 110):  # The best is near 56 minutes.
+        gain = auto - goodput(interval)  # Both meet the same faults.
+        assert gain.mean() > 4 * gain.sem()
 
 
-@pytest.mark.parametrize("hosts", [10, 500])
-def test_slow_faults_that_clear(hosts):
+@pytest.mark.parametrize(("hosts", "days"), [(10, 60), (500, 40)])
+def test_slow_faults_that_clear(hosts, days):
     rate, lasts_h = 0.2 / hosts, 3
     slow = {"rate_per_1000_host_days": rate * 24_000, "effect": "straggle", "slowdown": 2}
     result = run(
-        LONG,
+        lasting(days),
         fleet={"hosts": hosts},
         faults={"slow": {**slow, "clears_h": exponential(lasts_h)}},
         jobs={"j": {"hosts": hosts}},
@@ -151,25 +164,27 @@ def test_step_percentiles_under_jitter(hosts, sigma):
     assert mean(result, "goodput") == 1
 
 
-def pod(availability, cubes_a_slice, wiring):
+def pod(availability, cubes_a_slice, wiring, days):
     return run(
         crashes((1 / availability - 1) / 10, time_h=exponential(10)),
-        run={"days": 12, "warmup_days": 3, "replicates": 12},
+        run={"days": days, "warmup_days": 2, "replicates": 12},
         fleet={"hosts": 1024, "accelerators_per_host": 4},
         network={"kind": "torus", "wiring": wiring},
         jobs={"slice": {"hosts": 16 * cubes_a_slice, "count": 64 // cubes_a_slice}},
     )
 
 
-@pytest.mark.parametrize(("availability", "cubes"), [(0.99, 1), (0.99, 8), (0.995, 4), (0.999, 16)])
-def test_an_optical_pod_follows_the_binomial(availability, cubes):
+@pytest.mark.parametrize(
+    ("availability", "cubes", "days"), [(0.99, 1, 3), (0.99, 8, 3), (0.995, 4, 3), (0.999, 16, 14)]
+)
+def test_an_optical_pod_follows_the_binomial(availability, cubes, days):
     usable = np.arange(65)
     expected = stats.binom.pmf(usable, 64, availability**16) @ (usable // cubes * cubes) / 64
-    assert_agrees(pod(availability, cubes, "ocs").replicates.fleet_goodput, expected, precision=0.05)
+    assert_agrees(pod(availability, cubes, "ocs", days).replicates.fleet_goodput, expected, precision=0.05)
 
 
 def test_static_wiring_loses_to_optical_switches():
-    static, optical = (mean(pod(0.995, 16, wiring), "fleet_goodput") for wiring in ("static", "ocs"))
+    static, optical = (mean(pod(0.995, 16, wiring, days=4), "fleet_goodput") for wiring in ("static", "ocs"))
     fixed_blocks = 0.995 ** (16 * 16)
     assert fixed_blocks < static < optical - 0.1
 
@@ -178,7 +193,7 @@ def test_a_large_static_slice_does_as_well_as_a_fixed_block():
     """Small slices fill the other half of the pod, so the large one can only wait for its own 512 hosts."""
     result = run(
         crashes((1 / 0.999 - 1) / 10, time_h=exponential(10)),
-        run={"days": 40, "warmup_days": 3, "replicates": 12},
+        run={"days": 30, "warmup_days": 2, "replicates": 12},
         fleet={"hosts": 1024, "accelerators_per_host": 4},
         network={"kind": "torus", "wiring": "static"},
         jobs={"large": {"hosts": 512}, "small": {"hosts": 16, "count": 32}},

@@ -12,6 +12,7 @@ on_a_tray = fixed({"cuts_links": st.booleans(), "neighbors": one_of(["healthy", 
 mend = fixed({"time_h": hours, "technician": st.booleans(), "part": one_of([None, "fan"])})
 pods = fixed(
     {
+        "run": fixed({"days": one_of([2, 0.4, 3])}),  # A pod has hundreds of cables, so its days are busy.
         "fabric_faults": fixed(
             {
                 unit: fixed({"rate_per_1000_unit_days": one_of([30, 0, 200])}, unit=unit, remedy="mend")

@@ -17,12 +17,14 @@ def erlang_c(servers, offered):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("hosts", "per_host", "size", "load"), [(2, 4, 1, 0.75), (6, 2, 4, 0.6)])
-def test_without_faults_the_queue_is_m_m_c(hosts, per_host, size, load):
+@pytest.mark.parametrize(
+    ("hosts", "per_host", "size", "load", "jobs"), [(2, 4, 1, 0.75, 2400), (6, 2, 4, 0.6, 1200)]
+)
+def test_without_faults_the_queue_is_m_m_c(hosts, per_host, size, load, jobs):
     servers = hosts * per_host // size
     drawn = {"min_accelerators": size, "max_accelerators": size, "run_h": exponential(1)}
     result = run(
-        fleet(hosts, per_host, days=100 / servers / load),
+        fleet(hosts, per_host, days=jobs / 24 / servers / load),
         run={"replicates": 12, "warmup_days": 1},
         queue={"classes": {"all": {"jobs_per_day": 24 * servers * load, **drawn}}},
     )

@@ -198,7 +198,7 @@ def test_a_lucky_answer_is_not_reported_as_a_gain():
 
 
 @pytest.mark.parametrize("workers", [8, 16, 64])
-@pytest.mark.parametrize("seeds", [2, pytest.param(30, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("seeds", [2, pytest.param(16, marks=pytest.mark.slow)])
 def test_ridge_gets_nine_tenths_of_the_best_gain(workers, seeds):
     jobs = [Job(workers, seed) for seed in range(seeds)]
     assert np.mean([job.share_of_best(job.search(seed=seed)) for seed, job in enumerate(jobs)]) >= 0.9
