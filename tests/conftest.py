@@ -11,7 +11,6 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # Otherwise each of the runner's processes, and each command that a test starts, compiles everything anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
-gc.set_threshold(50_000)
 
 pytest.register_assert_rewrite("tests.support")
 
