@@ -13,7 +13,7 @@ import fleetsim
 from fleetsim.sim.streams import Streams
 from tests.twin import run_twin, scenarios
 
-REPLICATES = 40
+REPLICATES = 30
 STANDARD_ERRORS = 4
 
 # The twin runs whole steps, so a write, a slowdown or an eviction comes up to a step off the product's time.

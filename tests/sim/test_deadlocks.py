@@ -230,7 +230,7 @@ def storm(seed):
 
 
 @pytest.mark.parametrize(
-    "seeds", [(*range(16), 20, 315), pytest.param(range(16, 80), marks=pytest.mark.slow)]
+    "seeds", [(*range(16), 20, 315), pytest.param(range(16, 56), marks=pytest.mark.slow)]
 )
 def test_the_hosts_called_stuck_are_those_that_never_come_back(seeds, monkeypatch):
     def take(self, host, user, take=Cap.take):

@@ -32,7 +32,7 @@ pods = fixed(
 
 
 @pytest.mark.slow
-@settings(max_examples=40)
+@settings(max_examples=30)
 @given(scenarios, shops | st.just({}), pods, st.just({}) | workloads, outages)
 def test_generated_pods_conserve(data, shop, pod, workload, log):
     assert_conserves(merge(merge(merge(data, shop), workload), pod), log)

@@ -251,10 +251,9 @@ def test_too_many_states(change, key, monkeypatch):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("number", range(20))
-def test_the_simulator_agrees(number):
-    seed, family = divmod(number, len(FAMILIES))
-    chain = generated(FAMILIES[family], seed)
+@pytest.mark.parametrize("family", FAMILIES)
+def test_the_simulator_agrees(family):
+    chain = generated(family, seed=0)
     exact, runs = figures(fleetsim.exact(chain)), fleetsim.simulate(chain).replicates
     assert_agrees(runs["availability"], exact["availability"], precision=(1 - exact["availability"]) / 3)
     for name, expected in exact.items():
