@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import TypedDict
 
 import numpy as np
@@ -29,6 +30,11 @@ def half_width(variance: ArrayLike, count: ArrayLike) -> NDArray[np.float64]:
     return np.asarray(stdtrit(n - 1, 0.975) * np.sqrt(np.asarray(variance) / n))
 
 
+@lru_cache(maxsize=1024)
+def _half_width_of_one(count: int) -> float:
+    return float(half_width(1.0, count))
+
+
 def summarize(values: Iterable[float], ceiling: float = math.inf, floor: float = 0.0) -> Entry:
     """Undefined values (NaN) are left out. A censored one (infinite) hides whatever depends on it.
 
@@ -39,7 +45,7 @@ def summarize(values: Iterable[float], ceiling: float = math.inf, floor: float =
     if known and math.isfinite(known[-1]):
         mean = known[0] if known[0] == known[-1] else math.fsum(known) / len(known)
         squares = math.fsum((value - mean) ** 2 for value in known)
-        margin = float(half_width(squares / max(1, len(known) - 1), len(known)))
+        margin = math.sqrt(squares / max(1, len(known) - 1)) * _half_width_of_one(len(known))
     return Entry(
         mean=finite(mean),
         low=None if math.isnan(margin) else max(floor, mean - margin),

@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Iterable
+from copy import deepcopy
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +24,7 @@ from fleetsim.version import FORMAT
 
 MAX_SCENARIO_BYTES = 5_000_000
 MAX_EXTENDS = 50
+_parse = lru_cache(maxsize=64)(yamlio.parse)  # Many clusters may extend one file.
 
 _TOPOLOGY_SETTINGS = ("network.topology.kind", "network.topology.chunk_bytes", "network.topology.scale")
 
@@ -146,7 +149,7 @@ def _read_cluster(name: str, keys: object, folder: Path, chain: tuple[Path, ...]
 
 def _read(path: Path) -> dict[str, Any]:
     content = text.decode(text.read_bytes(path, MAX_SCENARIO_BYTES), str(path), MAX_SCENARIO_BYTES)
-    data = yamlio.parse(content.replace("\u00a0", " "), str(path))  # Pasting from a page leaves these.
+    data = deepcopy(_parse(content.replace("\u00a0", " "), str(path)))  # Pasting from a page leaves these.
     if not isinstance(data, dict):
         raise InputError(f"{path}: is not a scenario: it should hold keys such as 'fleet' or 'extends'.")
     if isinstance(data.get("format"), int) and data["format"] > FORMAT:

@@ -1,6 +1,7 @@
 """Files, `extends` and overrides."""
 
 import gzip
+import re
 
 import pytest
 
@@ -186,7 +187,7 @@ def test_every_shipped_value_is_sourced_or_an_assumption(name):
     for line in shipped_files()[name].read_text().splitlines():
         setting, _, comment = line.partition("#")
         key, _, value = setting.strip().partition(":")
-        if value.strip() and key not in ("format", "extends", "description"):
+        if re.sub(r"&\w+", "", value).strip() and key not in ("format", "extends", "description"):
             assert "assumption" in comment or "[" in comment, line
 
 
