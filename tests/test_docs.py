@@ -15,7 +15,7 @@ from tests.scenario.test_every_key import keys_of
 from tests.support import ROOT
 
 PAGES = {path.name: path for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
-SMALL = ["run.replicates=2", "run.days=1", "run.warmup_days=0"]
+SMALL = ["run.replicates=2", "run.days=1", "run.warmup_days=0", "run.workers=1"]
 SMALLER = {"queue.md": ["run.days=0.25"]}
 
 
@@ -47,7 +47,8 @@ def test_examples_run(page, tmp_path, monkeypatch):
         elif language == "sh":
             for command in re.findall(r"^(?:uv run python -m )?fleetsim (.*)", code, flags=re.M):
                 words = shlex.split(command, comments=True)
-                assert main([*words, *(small if "=" in command else [])]) == 0, command
+                less = ["--years", "30"] if words[0] == "risk" else small if "=" in command else []
+                assert main([*words, *less]) == 0, command
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,15 @@
 """Jobs that write checkpoints to one store, which shares its bandwidth evenly among the writes under way.
 
-With their cycles out of step that is a closed queue, solved here by Schweitzer's approximation of mean
-value analysis: a write meets as many others as are under way on average, less its own job's.
+With their cycles out of step that is a closed queue of product form. A set of k writers has the weight
+k! times the product of their loads, and k! is the integral of t^k exp(-t), so the sum over all sets is
+one integral over t, in which the jobs are independent.
 """
 
 import math
 from functools import lru_cache
 from typing import NamedTuple
 
-_HALVINGS = 50
+import numpy as np
 
 
 class Writers(NamedTuple):
@@ -22,20 +23,12 @@ class Writers(NamedTuple):
 @lru_cache(maxsize=1024)
 def write_times_h(kinds: tuple[Writers, ...]) -> tuple[float, ...]:
     """The mean time in the store, for each kind."""
-    low, high = 0.0, float(sum(kind.jobs for kind in kinds))
-    if high == 1:
-        return (kinds[0].alone_h,)
-    for _ in range(_HALVINGS):
-        under_way = (low + high) / 2
-        if sum(kind.jobs * _share_writing(kind, under_way) for kind in kinds) > under_way:
-            low = under_way
-        else:
-            high = under_way
-    return tuple(kind.alone_h * (1 + max(0.0, high - _share_writing(kind, high))) for kind in kinds)
-
-
-def _share_writing(kind: Writers, under_way: float) -> float:
-    """The q that solves q = R / (R + between) with R = alone * (1 + under_way - q)."""
-    crowd, between = 1 + under_way, kind.between_h / kind.alone_h
-    half = (crowd + 1 + between) / 2
-    return crowd / (half + math.sqrt(max(0.0, half * half - crowd)))
+    alone_h, between_h, jobs = np.array(kinds, dtype=np.float64).T
+    # The integrand's peak is no narrower than 1 / sqrt(jobs) in the logarithm, and lies below their number.
+    spread = math.sqrt(jobs.sum() + 1)
+    log_t = np.arange(-20, math.log(spread**2 + 10 * spread + 30), min(0.25, 0.7 / spread))
+    t = np.exp(log_t)
+    odds = (alone_h / between_h)[:, None] * t
+    log_weights = log_t - t + jobs @ np.log1p(odds)
+    not_writing = np.exp(log_weights - log_weights.max()) / (1 + odds)
+    return tuple((alone_h * (not_writing @ t) / not_writing.sum(axis=1)).tolist())

@@ -8,6 +8,7 @@ import pytest
 from pydantic import BaseModel
 
 from fleetsim import Scenario
+from fleetsim.scenario.costs import Costs
 from fleetsim.scenario.overrides import Override
 from fleetsim.scenario.validation import _models_in
 from tests.support import run
@@ -393,9 +394,89 @@ POD_CHANGES = {
     "repair.remedies.NAME.neighbors": "healthy",
     "policy.repair.name": ("joint", "repair.remedies.NAME.neighbors=healthy"),
 }
+SITE = {
+    "run": {"days": 1},
+    "fleet": {"hosts": 8, "accelerators_per_host": 1},
+    "faults": {
+        "NAME": {"rate_per_1000_host_days": 900, "fixed_by": {"swap": 1}},
+        "other": {"clears_h": 1},
+    },
+    "incidents": {
+        "NAME": {"at_h": 2, "for_h": 3, "takes": "power_domain", "domains": [0]},
+        "switch": {"at_h": 7, "for_h": 1, "takes": "switch"},
+        "grid": {"at_h": 18, "for_h": 4, "takes": "grid"},
+    },
+    "repair": {
+        "remedies": {"swap": {"time_h": 0.5, "technician": True, "part": "NAME"}},
+        "shifts": {"NAME": {}},
+        "retirement": {"repairs": 2},
+    },
+    "parts": {"NAME": {"stock": 3, "price_usd": 9}},
+    "jobs": {"NAME": {"hosts": 4, "checkpoint_min": 60, "checkpoint_gbyte": 99}},
+    "power": {
+        "busy_w": 900,
+        "host_w": 100,
+        "racks_per_domain": 2,
+        "recovery": {"fail_chance": 0.5, "fault": "NAME"},
+    },
+    "cooling": {"kind": "air", "racks_per_domain": 4},
+    "ambient": {"mean_c": 30, "daily_range_c": 12, "seasonal_range_c": 4},
+    "grid": {"generators": 2, "generators_needed": 2, "start_min": 30},
+    "storage": {"gbyte_s": 1},
+    "costs": {"accelerator_usd": 9, "wage_usd_per_h": 9},
+}
+WEATHER = "ambient.file=weather.csv ambient.date_order=day_first"
+SITE_CHANGES = {
+    "network.racks_per_switch": "4",
+    "faults.NAME.doubling_c": "1",
+    "incidents.NAME.per_year": ("2000", "incidents.NAME.at_h=null incidents.NAME.per_year=1"),
+    "incidents.NAME.ambient_rise_c": "20",
+    "incidents.NAME.takes": "cooling_domain",
+    "incidents.NAME.domains": "[1,3]",
+    "incidents.NAME.leaves": "0.5",
+    "power.cap_kw": "3",
+    "power.racks_per_domain": "4",
+    "power.domain_cap_kw": "1",
+    "power.speed_exponent": ("3", "power.cap_kw=3"),
+    "power.min_speed": "1",
+    "power.recovery.racks_per_min": "0.1",
+    "power.recovery.boot_min": "30",
+    "power.recovery.fail_chance": "0",
+    "power.recovery.fault": "other",
+    "cooling.kind": "liquid",
+    "cooling.racks_per_domain": ("8", "cooling.domain_cap_kw=3"),
+    "cooling.domain_cap_kw": "2",
+    **{f"cooling.{key}_c": "10" for key in ("free_below", "rated")},
+    **{f"cooling.{key}_per_c": "0.5" for key in ("pue", "derate")},
+    **{f"ambient.{key}": "20" for key in ("mean_c", "daily_range_c", "seasonal_range_c", "hottest_day")},
+    "ambient.file": ("weather.csv", "ambient.date_order=day_first"),
+    "ambient.date_order": ("month_first", WEATHER),
+    "ambient.time_unit": ("minutes", "ambient.file=degrees.csv"),
+    "grid.battery_min": "10",
+    "grid.generators": "1",
+    "grid.generators_needed": "4",
+    "grid.start_chance": "0",
+    "grid.transfer_chance": "0",
+    "grid.start_min": "0",
+    "grid.fuel_h": "1",
+    "storage.gbyte_s": "9",
+    "jobs.NAME.checkpoint_gbyte": "9",
+    "queue.classes.NAME.checkpoint_gbyte": ("99", "+queue.classes.NAME={jobs_per_day:9,checkpoint_min:9}"),
+    "services.NAME.reload_gbyte": ("99", "jobs=null +services.NAME={}"),
+    "parts.NAME.price_usd": "99",
+    "parts.NAME.refund_share": "0.5",
+    "repair.shifts.NAME.wage_factor": "2",
+    **{f"costs.{key}": "2" for key in Costs.model_fields},
+}
 CASES = {
     key: (base, change)
-    for base, changes in ((BASE, CHANGES), (SHOP, SHOP_CHANGES), (SHARED, SHARED_CHANGES), (POD, POD_CHANGES))
+    for base, changes in (
+        (BASE, CHANGES),
+        (SHOP, SHOP_CHANGES),
+        (SHARED, SHARED_CHANGES),
+        (POD, POD_CHANGES),
+        (SITE, SITE_CHANGES),
+    )
     for key, change in changes.items()
 }
 # They label a result or choose its files and processes.
@@ -433,6 +514,8 @@ def test_the_key_changes_a_metric(key, baselines, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "numbers.csv").write_text("host,start,end\na,1,2\n")
     (tmp_path / "dates.csv").write_text("host,start,end\na,01/02/2024,02/02/2024\n")
+    (tmp_path / "weather.csv").write_text("time,temperature_c\n01/01/2024,20\n02/01/2024,40\n")
+    (tmp_path / "degrees.csv").write_text("time,temperature_c\n0,20\n20,40\n")
     (tmp_path / "jobs.csv").write_text("1,2,4\n")
     (tmp_path / "more_jobs.csv").write_text("01/01/2024,60,4\n02/01/2024,60,4\n")
     inside = {"name": "host", "gpus_per_node": 4, "alpha": 0, "node_betas_list": [8], "node_invbws_list": [8]}

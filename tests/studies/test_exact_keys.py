@@ -42,6 +42,12 @@ REFUSED = {
     "campaigns.NAME": ("{at_h:1,remedy:reboot}", "", None),
     "fabric_faults.NAME": ("{unit:cable,remedy:reboot,at_h:[1]}", TORUS, None),
     "replay.file": ("log.csv", "", None),
+    **dict.fromkeys(
+        ("power.cap_kw", "power.domain_cap_kw", "cooling.domain_cap_kw"), ("9", "power.host_w=1", None)
+    ),
+    "cooling.kind": ("air", "", None),
+    "cooling.derate_per_c": ("0.1", "", None),
+    "faults.NAME.doubling_c": ("9", "", RATELESS),
     "faults.NAME.life_days": ("{dist:weibull,mean:9,shape:2}", "", None),
     "faults.NAME.unit": ("NAME", FRU, RATELESS),
     "faults.NAME.by_hour": (f"[{'1,' * 23}2]", "", RATELESS),
