@@ -3,6 +3,9 @@
 MAIN = "#2b6ca3"
 SECOND = "#b8bfc7"
 BAND = "rgba(43, 108, 163, 0.18)"
+LIMIT = "#d1492e"
+HEAT = "#e69f00"
+SERIES = (MAIN, "#e69f00", "#2e8b6b", "#d1492e", "#8e6bbf", "#56b4e9", "#9c6a00", "#cc79a7")
 JOBS = ("#7fa9cf", "#6fb89b", "#a995cf", "#3f6f9c", "#a9cf8f", "#4f8f8f")
 
 STATES = {
@@ -12,6 +15,8 @@ STATES = {
     "serving.corrupting": "#1b1f24",
     "serving.partial": "#8fc98a",
     "down.undetected": "#d1492e",
+    "down.no_power": "#454e58",
+    "down.unreachable": "#c2b59b",
     "down.logged": "#8f2d1b",
     "diagnosis.screening": "#7fd6d0",
     "diagnosis.testing": "#159a9c",

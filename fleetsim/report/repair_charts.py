@@ -3,7 +3,6 @@
 import plotly.graph_objects as go
 
 from fleetsim.models.roster import WEEK_H
-from fleetsim.models.staffing import Staffing
 from fleetsim.models.weekly import WeeklyHours
 from fleetsim.report import colors, words
 from fleetsim.report.plots import add_bars, add_curve, new_figure, plain
@@ -48,9 +47,9 @@ def technicians(record: RunRecord) -> go.Figure | None:
     busy_h = [entry["mean"] for entry in record.details.get("technicians_busy_h", {}).values()]
     if not any(busy_h):
         return None
-    scenario, clock = record.whole, WeeklyHours()
+    clock = WeeklyHours()
     clock.set(0.0, 1)
-    passed_h = clock.close(scenario.run.days * 24)
+    passed_h = clock.close(record.whole.run.days * 24)
     figure = new_figure(300, x="hour of the week", y="technicians")
 
     def add(name: str, hours: list[float], color: str) -> None:
@@ -59,8 +58,8 @@ def technicians(record: RunRecord) -> go.Figure | None:
         style = {"marker": {"color": color, "line_width": 0}, "hovertemplate": "%{hovertext}: %{y:.3g}"}
         figure.add_bar(x=list(range(WEEK_H)), y=means, offset=0, name=name, hovertext=labels, **style)
 
-    if scenario.repair.shifts:
-        add("on duty", Staffing(scenario.repair).hours_on_duty(scenario.run.days * 24), colors.SECOND)
+    if on_duty_h := record.details.get("technicians_on_duty_h"):
+        add("on duty", [entry["mean"] for entry in on_duty_h.values()], colors.SECOND)
     add("busy", busy_h, colors.MAIN)
     days = {"tickvals": list(range(0, WEEK_H, 24)), "ticktext": [day.title() for day in WEEKDAYS]}
     return figure.update_layout(barmode="overlay", bargap=0, showlegend=True, xaxis=days)
@@ -68,7 +67,7 @@ def technicians(record: RunRecord) -> go.Figure | None:
 
 def stock(record: RunRecord) -> go.Figure | None:
     figure = new_figure(300, x="day", y="parts on the shelf")
-    for part in record.whole.parts:
-        if levels := record.daily.get(f"stock.{part}"):
-            figure.add_scatter(x=record.daily["day"], y=levels, name=plain(part))
+    for column, levels in record.daily.items():
+        if column.startswith("stock."):  # Of a part or of a depot.
+            figure.add_scatter(x=record.daily["day"], y=levels, name=plain(column.removeprefix("stock.")))
     return figure.update_layout(showlegend=True, yaxis_rangemode="tozero") if figure.data else None
