@@ -13,7 +13,6 @@ from fleetsim.results.sweep_folder import Row
 
 _MOST_CURVES = 12
 _MOST_TICKS = 8
-_COLORS = (colors.MAIN, "#e69f00", "#2e8b6b", "#d1492e", "#8e6bbf", "#56b4e9", "#9c6a00", "#cc79a7")
 _DASHES = ("solid", "dash", "dot", "dashdot")
 _SYMBOLS = ("circle", "square-open", "diamond", "x")
 
@@ -77,15 +76,6 @@ def percentiles(record: RunRecord, table: str, of: str, what: str, unit: str) ->
     return figure.update_layout(xaxis={"type": "log", **ticks}, showlegend=False)
 
 
-def energy(record: RunRecord) -> go.Figure | None:
-    uses = {use: entry for use, entry in record.summary["energy_mwh"].items() if entry["mean"]}
-    if not uses:
-        return None
-    figure = new_figure(300, x="MWh", y=None)
-    add_bars(figure, uses, marker_color=colors.MAIN)
-    return figure.update_layout(yaxis_autorange="reversed")
-
-
 def finished_by(record: RunRecord) -> go.Figure | None:
     all_days = finish.sorted_days(record)
     days = list(filter(math.isfinite, all_days))
@@ -112,7 +102,7 @@ def sweep_metric(
     """Against the last axis, with a series for each setting of the others. An axis is the keys that vary
     together. Of the others, the last sets the line's style and the rest its color."""
     *others, along = axes or [[]]
-    label, unit, _ = words.METRICS[metric]
+    unit = words.METRICS[metric].unit
     settings = list(dict.fromkeys(_setting(row, along) for row in rows))
     numbers = {_setting(row, along): row["overrides"][along[0]] for row in rows if along}
     numeric = all(type(x) in (int, float) for x in numbers.values())
@@ -124,7 +114,7 @@ def sweep_metric(
     figure = new_figure(
         480 if large else 320 + 30 * len(others),
         x=plain(", ".join(along[:1] if numeric else along)),
-        y=label if unit in ("%", "") else f"{label}, {unit}",
+        y=words.with_unit(words.METRICS[metric]),
     )
     notes = _availabilities(series) if large and metric != "availability" else {}
     for number, (name, (color, style)) in enumerate(_looks(list(series)).items()):
@@ -183,10 +173,11 @@ def _looks(names: Sequence[tuple[str, ...]]) -> dict[tuple[str, ...], tuple[str,
     """A color and the number of a style for each series."""
     styles = list(dict.fromkeys(name[-1:] for name in names))
     hues = list(dict.fromkeys(name[:-1] for name in names))
-    if 1 < len(hues) <= len(_COLORS) and len(styles) <= len(_DASHES):
-        return {name: (_COLORS[hues.index(name[:-1])], styles.index(name[-1:])) for name in names}
+    if 1 < len(hues) <= len(colors.SERIES) and len(styles) <= len(_DASHES):
+        return {name: (colors.SERIES[hues.index(name[:-1])], styles.index(name[-1:])) for name in names}
     return {
-        name: (_COLORS[n % len(_COLORS)], n // len(_COLORS) % len(_DASHES)) for n, name in enumerate(names)
+        name: (colors.SERIES[n % len(colors.SERIES)], n // len(colors.SERIES) % len(_DASHES))
+        for n, name in enumerate(names)
     }
 
 

@@ -8,13 +8,23 @@ import plotly.graph_objects as go
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
-from fleetsim.report import charts, finish, pod_map, repair_charts, sweep_view, words, workload_charts
+from fleetsim.report import (
+    charts,
+    finish,
+    job_words,
+    pod_map,
+    power_charts,
+    repair_charts,
+    site_charts,
+    sweep_view,
+    words,
+    workload_charts,
+)
 from fleetsim.report.chain import chain_of
+from fleetsim.report.sites import accelerators_of, sites_of
 from fleetsim.results.record import RunRecord
 from fleetsim.results.sweep_folder import Row
-from fleetsim.scenario.geometry import footprint_of
-from fleetsim.scenario.schema import Scenario, headline_job, headline_service
-from fleetsim.scenario.workloads import job_entry
+from fleetsim.scenario.schema import headline_job, headline_service
 from fleetsim.version import __version__
 
 _TILES = (
@@ -27,6 +37,10 @@ _TILES = (
     "step_p99_s",
     "offset_gain",
     "energy_mwh",
+    "peak_power_mw",
+    "throttled_share",
+    "cost_usd",
+    "cost_per_useful_hour_usd",
 )
 _OF_JOBS = (
     "goodput",
@@ -37,26 +51,27 @@ _OF_JOBS = (
     "step_p50_s",
     "step_p99_s",
     "allreduce_mean_s",
+    "comm_fraction",
     "offset_gain",
     "energy_per_step_j",
+    "cost_per_step_usd",
 )
-_OF_SWEEPS = (
+_OF_SITES = (
     "goodput",
-    "fleet_goodput",
     "availability",
-    "interruptions",
-    "useful_steps",
-    "finish_days",
-    "step_p99_s",
-    "allreduce_mean_s",
-    "offset_gain",
-    "offset_loss_share",
+    "utilization",
+    "mean_power_mw",
+    "peak_power_mw",
+    "pue",
+    "throttled_share",
     "energy_mwh",
+    "cost_usd",
+    "cost_per_useful_hour_usd",
 )
 
 
 def run_page(record: RunRecord) -> str:
-    summary = record.summary
+    summary, sites = record.summary, sites_of(record)
     figures = {
         "finish": charts.finished_by(record),
         "budget": charts.time_budget(record),
@@ -76,8 +91,8 @@ def run_page(record: RunRecord) -> str:
         "goodput_by_size": workload_charts.goodput_by_size(record),
         "cascade_sizes": workload_charts.cascade_sizes(record),
         "branching": workload_charts.branching(record),
-        "energy": charts.energy(record),
-        "daily_energy": charts.daily(record, "energy_mwh"),
+        **_power_figures(record),
+        **_site_figures(record),
     }
     return render(
         "run.html",
@@ -88,15 +103,22 @@ def run_page(record: RunRecord) -> str:
         summary=summary,
         headline=headline_job(record.whole),
         service=headline_service(record.whole),
-        pod=pod_map.map_of(record),
+        pods=pod_map.maps_of(record),
         pod_width=pod_map.WIDTH,
         tiles=[t for t in _TILES if summary["metrics"].get(t, {}).get("mean") or t == "availability"],
         job_metrics=[
             m
             for m in _OF_JOBS
-            if any(job.get(m, {}).get("mean") is not None for job in summary["jobs"].values())
+            if any(
+                m in job and job[m]["mean"] is not None and not words.is_unset(m, job[m])
+                for job in summary["jobs"].values()
+            )
         ],
-        sizes={name: _size(record.whole, name) for name in summary["jobs"]},
+        sizes={name: job_words.size(record, name) for name in summary["jobs"]},
+        collectives=job_words.collectives(record),
+        sites=sites,
+        site_metrics=words.telling([site.summary["metrics"] for site in sites], _OF_SITES),
+        accelerators=accelerators_of(record),
         finishes=finish.percentiles(record),
         finish_notes=finish.notes(record),
         chain=chain_of(record),
@@ -106,30 +128,45 @@ def run_page(record: RunRecord) -> str:
 def sweep_page(rows: Sequence[Row]) -> str:
     title = f"A sweep over {', '.join(words.varied_keys(rows))}"
     rows, axes = sweep_view.by_field(rows)
-    first = sweep_view.lead_metrics(rows)
-    first += ["useful_steps", "offset_gain"] if words.steps_differ(rows) else []
-    metrics = words.sweep_metrics(
-        rows, list(dict.fromkeys([*first, *_OF_SWEEPS, *words.repair_metrics(rows)]))
-    )
-    keys = words.varied_keys(rows)
+    keys, metrics = words.varied_keys(rows), sweep_view.page_metrics(rows)
     return render(
         "sweep.html",
         {name: charts.sweep_metric(rows, axes, name, large=name == metrics[0]) for name in metrics},
         title=title,
-        warnings=words.sweep_warnings(rows),
+        warnings=sweep_view.warnings(rows),
         rows=rows,
         keys=keys,
         fixed={key: value for key, value in rows[0]["overrides"].items() if key not in keys},
         metrics=metrics,
+        site_metrics=words.telling([own for row in rows for own in row["clusters"].values()], _OF_SITES),
     )
 
 
-def _size(scenario: Scenario, job: str) -> str:
-    copies, hosts = (
-        scenario.jobs[job].count,
-        words.counted(footprint_of(scenario, job_entry(scenario, job)).hosts, "host"),
-    )
-    return hosts if copies == 1 else f"{copies} x {hosts}"
+def _power_figures(record: RunRecord) -> dict[str, go.Figure | None]:
+    cap_kw = None if sites_of(record) else record.whole.power.cap_kw
+    return {
+        "power": power_charts.trace(record.details.get("power", {}), cap_kw, record.whole.run.days),
+        "daily_power": power_charts.daily_power(record),
+        "daily_throttled": charts.daily(record, "throttled_share"),
+        "daily_pue": power_charts.daily_pue(record),
+        "daily_energy": charts.daily(record, "energy_mwh"),
+        "energy": power_charts.breakdown(record.summary["energy_mwh"], "MWh"),
+        "costs": power_charts.breakdown(record.summary.get("cost_usd", {}), "$"),
+    }
+
+
+def _site_figures(record: RunRecord) -> dict[str, go.Figure | None]:
+    """A site's own chart goes by its number, which keeps users' names out of the page's ids."""
+    sites, days = sites_of(record), record.whole.run.days
+    return {
+        "site_work": site_charts.useful_work(record),
+        "site_power": site_charts.power(record),
+        "site_costs": site_charts.costs(sites),
+        **{
+            f"power_{number}": power_charts.trace(site.details["power"], site.scenario.power.cap_kw, days)
+            for number, site in enumerate(sites)
+        },
+    }
 
 
 @cache

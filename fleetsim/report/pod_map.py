@@ -1,9 +1,10 @@
 """The map of a pod: a square for each host, in a tile for each cube."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from fleetsim.report import colors
+from fleetsim.report.sites import sites_of
 from fleetsim.results.record import RunRecord
 
 WIDTH = 1060
@@ -27,9 +28,15 @@ class PodMap(NamedTuple):
     legend: dict[str, str]
 
 
-def map_of(record: RunRecord) -> PodMap | None:
-    if not (drawing := record.details.get("pod_map")):
-        return None
+def maps_of(record: RunRecord) -> dict[str, PodMap]:
+    """By what the page calls each pod."""
+    details = {f"the pod at {site.name}": site.details for site in sites_of(record)} or {
+        "the pod": record.details
+    }
+    return {pod: _map_of(own["pod_map"]) for pod, own in details.items() if own.get("pod_map")}
+
+
+def _map_of(drawing: dict[str, Any]) -> PodMap:
     per_cube, columns = math.prod(drawing["cube_hosts"]), drawing["cube_hosts"][-1]
     tile_x, tile_y = columns * _PITCH + _GAP, per_cube // columns * _PITCH + _GAP
     across, stranded = max(1, WIDTH // tile_x), set(drawing["stranded"])

@@ -8,7 +8,8 @@ from rich.console import Console, Group, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
-from fleetsim.report import finish, sweep_view, words
+from fleetsim.report import finish, sweep_cells, sweep_view, words
+from fleetsim.report.sites import sites_of
 from fleetsim.results.record import RunRecord
 from fleetsim.results.sweep_folder import Row
 from fleetsim.scenario.schema import headline_job, headline_service
@@ -23,7 +24,14 @@ _OF_REPAIR = (
     "joint_repairs",
 )
 _OF_OFFSETS = ("offset_gain", "offset_loss_share")
-_OF_SCHEDULING = ("resizes", "quarantines", "preemptions", "branching_ratio", "second_hand_loss_share")
+_OF_SCHEDULING = (
+    "job_moves",
+    "resizes",
+    "quarantines",
+    "preemptions",
+    "branching_ratio",
+    "second_hand_loss_share",
+)
 _OF_REQUESTS = (
     "request_p50_ms",
     "request_p99_ms",
@@ -32,7 +40,8 @@ _OF_REQUESTS = (
     "timeout_share",
 )
 _OF_QUEUE = ("utilization", "jobs_submitted", "jobs_completed", "wait_mean_h", "wait_p99_h")
-_UNLESS_ZERO = (*_OF_REPAIR, *_OF_OFFSETS, *_OF_SCHEDULING, "energy_mwh")
+_OF_SITE = ("energy_mwh", "peak_power_mw", "throttled_share", "cost_usd", "cost_per_useful_hour_usd")
+_UNLESS_ZERO = (*_OF_REPAIR, *_OF_OFFSETS, *_OF_SCHEDULING, *_OF_SITE)
 _ON_SCREEN = (
     "goodput",
     "worst_week_goodput",
@@ -51,8 +60,16 @@ _ON_SCREEN = (
     "step_p99_s",
     "step_p999_s",
     *_OF_OFFSETS,
-    "energy_mwh",
+    *_OF_SITE,
 )
+_BY_SITE = {
+    "goodput": "goodput",
+    "availability": "hosts up",
+    "peak_power_mw": "peak power",
+    "cost_usd": "cost",
+    "cost_per_useful_hour_usd": "a useful h",
+}
+_MOST_SITES, _MOST_PARTS = 12, 4
 _MOST_SWEEP_WARNINGS = 6
 
 
@@ -65,29 +82,25 @@ def run_screen(record: RunRecord) -> RenderableType:
         _metrics(record),
         Text(),
         *_finish(record),
+        *_sites(record),
         _budgets(record),
+        *_breakdowns(record),
         *warning_lines(record.summary["warnings"]),
     )
 
 
 def sweep_screen(rows: Sequence[Row]) -> RenderableType:
     rows, _ = sweep_view.by_field(rows)
-    # A screen has room for four metrics at most, so the second is the one that tells the points apart best.
-    second = "useful_steps" if words.steps_differ(rows) else "availability"
-    [second] = words.sweep_metrics(rows, ["finish_days"]) or [second]
-    keys = words.varied_keys(rows)
-    others = [*words.repair_metrics(rows), "offset_gain", "step_p99_s", "energy_mwh"]
-    lead = sweep_view.lead_metrics(rows)
-    metrics = words.sweep_metrics(rows, [*lead[:3], "goodput", second, *others])[: 4 if len(keys) < 4 else 3]
+    keys, columns = words.varied_keys(rows), sweep_cells.metric_columns(rows)
     table = new_table(
         Column("#", justify="right", no_wrap=True, min_width=len(str(len(rows)))),
-        *(Column(plain_text(_folded(key)), overflow="fold") for key in keys),
-        *(Column(_sweep_header(name), justify="right", overflow="fold") for name in metrics),
+        *(Column(plain_text(sweep_cells.folded(key)), overflow="fold") for key in keys),
+        *(Column(header, justify="right", overflow="fold") for header in columns),
     )
     for number, row in enumerate(rows, start=1):
         settings = [plain_text(words.setting(row["overrides"][key])) for key in keys]
-        table.add_row(str(number), *settings, *(_with_margin(row, name) for name in metrics))
-    warnings = words.sweep_warnings(rows)
+        table.add_row(str(number), *settings, *(cells[number - 1] for cells in columns.values()))
+    warnings = sweep_view.warnings(rows)
     if len(warnings) > _MOST_SWEEP_WARNINGS:
         warnings[_MOST_SWEEP_WARNINGS:] = [f"{len(warnings) - _MOST_SWEEP_WARNINGS} more are in the report."]
     note = Text("Means over replicates, +- the 95% margin.", "dim")
@@ -126,10 +139,7 @@ def _metrics(record: RunRecord) -> Table:
         entry, (label, unit, _) = metrics[name], words.METRICS[name]
         if entry["mean"] is None or (name in _UNLESS_ZERO and not entry["mean"]):
             continue
-        if (
-            name == "accelerator_availability"
-            and not record.summary["host_states"]["serving.partial"]["mean"]
-        ):
+        if name == "accelerator_availability" and not _hosts_are_unlike(record):
             continue
         if name in _OF_QUEUE and not record.whole.queue.has_jobs:
             continue
@@ -142,6 +152,43 @@ def _metrics(record: RunRecord) -> Table:
             plain_text(label), mean, *(Text(text_of(entry, unit), "dim") for text_of in ranges.values())
         )
     return table
+
+
+def _hosts_are_unlike(record: RunRecord) -> bool:
+    """In how many working accelerators they have."""
+    sizes = {site.scenario.fleet.accelerators_per_host for site in sites_of(record)}
+    return len(sizes) > 1 or bool(record.summary["host_states"]["serving.partial"]["mean"])
+
+
+def _sites(record: RunRecord) -> list[RenderableType]:
+    if not (sites := sites_of(record)):
+        return []
+    names = words.telling([site.summary["metrics"] for site in sites], list(_BY_SITE))
+    headers = ["accelerators", *(_BY_SITE[name] for name in names)]
+    table = new_table(
+        Column("Site", overflow="fold"), *(Column(h, justify="right", no_wrap=True) for h in headers)
+    )
+    for site in sites[:_MOST_SITES]:
+        entries = {name: site.summary["metrics"][name] for name in names}
+        cells = (
+            "" if words.is_unset(n, e) else words.amount(e["mean"], words.METRICS[n].unit)
+            for n, e in entries.items()
+        )
+        table.add_row(plain_text(site.name), words.amount(site.scenario.fleet.accelerators), *cells)
+    more = [Text(f"The report has all {len(sites)} sites.", "dim")] if len(sites) > _MOST_SITES else []
+    return [table, *more, Text()]
+
+
+def _breakdowns(record: RunRecord) -> list[Text]:
+    """A line each, with the largest parts."""
+    lines = []
+    for label, table in (("Energy", "energy_mwh"), ("Cost", "cost_usd")):
+        shares = list(words.parts_of(record.summary.get(table, {})).items())
+        if rest := shares[_MOST_PARTS:]:
+            shares[_MOST_PARTS:] = [("other", sum(share for _, share in rest))] if len(rest) > 1 else rest
+        parts = ", ".join(f"{name} {'<1%' if share < 0.005 else f'{share:.0%}'}" for name, share in shares)
+        lines += [Text.assemble((f"{label + ':':8}", "bold"), parts)] if shares else []
+    return [Text(), *lines] if lines else []
 
 
 def _finish(record: RunRecord) -> list[RenderableType]:
@@ -170,33 +217,3 @@ def _budgets(record: RunRecord) -> Table:
         if any(means):
             table.add_row(heading, *("" if mean is None else words.share(mean) for mean in means), meaning)
     return table
-
-
-def _folded(key: str) -> str:
-    """Over several lines, broken after dots and underscores, so that the table fits 80 columns."""
-    lines = [""]
-    for piece in re.split(r"(?<=[._])", key):
-        if lines[-1] and len(lines[-1] + piece) > 12:
-            lines.append("")
-        lines[-1] += piece
-    return "\n".join(lines)
-
-
-def _sweep_header(name: str) -> str:
-    label, unit, _ = words.METRICS[name]
-    short = re.sub(r"^Host | (time|latency),", "", label)
-    return f"{short[0].upper()}{short[1:]}\n{unit}"
-
-
-def _with_margin(row: Row, name: str) -> str:
-    if not row["metrics"]:
-        return "failed"
-    entry, is_share = row["metrics"][name], words.METRICS[name].unit == "%"
-    if entry["mean"] is None:
-        return words.UNDEFINED
-    scale, mean = (100 if is_share else 1), entry["mean"]
-    decimals = 2 if is_share else 3 if mean < 10 else 1 if mean < 1000 else 0
-    text = f"{mean * scale:,.{decimals}f}"
-    if entry["low"] is None:
-        return text
-    return f"{text}+-{max(entry['high'] - mean, mean - entry['low']) * scale:,.{decimals}f}"

@@ -8,7 +8,7 @@ from html.parser import HTMLParser
 import pytest
 
 import fleetsim
-from fleetsim.report import words
+from fleetsim.report import colors, words
 from tests.support import at, exponential, mean, run, scenario
 
 HOSTILE = "</script><img src=x>[/bold]"
@@ -37,7 +37,8 @@ def pod():
 def test_the_page_draws_the_results_figures(pod, tmp_path):
     page = Page(pod.save(tmp_path))
     of_repair = {"backlog", "waits", "technicians", "stock"}
-    assert set(page.charts) == {"budget", "goodput", "hosts", "tail", "energy", "daily_energy", *of_repair}
+    of_site = {"power", "daily_power", "energy", "daily_energy", "costs"}
+    assert set(page.charts) == {"budget", "goodput", "hosts", "tail", *of_repair, *of_site}
     assert {a["id"] for _, a in page.tags if "id" in a} == {f"chart-{name}" for name in page.charts}
     assert page.charts["goodput"]["data"][-1]["y"] == list(pod.daily.goodput)
     assert sum(page.charts["energy"]["data"][0]["x"]) == pytest.approx(mean(pod, "energy_mwh"))
@@ -79,7 +80,7 @@ def test_the_page_shows_the_repair_loop(tmp_path):
 
 def test_the_screen_fits_a_terminal(pod):
     lines = repr(pod).partition("Warning")[0].splitlines()
-    assert len(lines) <= 29
+    assert len(lines) <= 35
     assert max(map(len, lines)) <= 80
     assert f"{mean(pod, 'goodput'):.2%}" in lines[4]
 
@@ -87,6 +88,9 @@ def test_the_screen_fits_a_terminal(pod):
 def test_every_metric_and_heading_has_words(pod):
     assert set(words.METRICS) == set(pod.summary["metrics"])
     assert set(words.HEADINGS) == {*pod.summary["time_budget"], *pod.summary["goodput_budget"]}
+    assert set(words.PHASES) == set(pod.summary["energy_mwh"])
+    assert set(words.COSTS) == set(pod.summary["cost_usd"])
+    assert {*colors.STATES, "retired"} == set(pod.summary["host_states"])
 
 
 def test_a_bare_fleet_has_a_page(tmp_path):

@@ -1,0 +1,29 @@
+"""The clusters of a result. `record.whole` has their hosts, but not their accelerators, network or power."""
+
+from typing import Any, NamedTuple
+
+from fleetsim.results.record import RunRecord
+from fleetsim.scenario.federation import Federation, Member
+
+
+class Site(NamedTuple):
+    name: str
+    scenario: Member
+    summary: dict[str, Any]
+    details: dict[str, Any]
+
+
+def sites_of(record: RunRecord) -> list[Site]:
+    """Empty for a scenario of one plain cluster."""
+    if not isinstance(record.scenario, Federation):
+        return []
+    return [
+        Site(name, member, record.summary["clusters"][name], record.details["clusters"][name])
+        for name, member in record.scenario.clusters.items()
+    ]
+
+
+def accelerators_of(record: RunRecord) -> int:
+    return (
+        sum(site.scenario.fleet.accelerators for site in sites_of(record)) or record.whole.fleet.accelerators
+    )
