@@ -38,7 +38,7 @@ incidents:
 
 faults:
   crash:
-    rate_per_1000_host_days: 3.74                 # [L]: 413 stops, over 2,048 hosts and 54 days
+    rate_per_1000_host_days: 3.74                 # [L]: 419 stops over 2,048 hosts and 54 days, less the next
     doubling_c: 10                                # assumption
     detect_h: {dist: exponential, mean: 0.05}     # assumption
     fixed_by: {reboot: 0.6, swap_board: 1}        # assumption
