@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, TypeVar
 
 from fleetsim.results.record import JOB_EVENTS, RunRecord
 from fleetsim.results.tables import cell
@@ -20,17 +20,19 @@ from fleetsim.version import FORMAT, __version__
 
 _WORTH_WORKERS_S = 3.0  # Starting them takes about a second.
 _HOST_COLUMNS, _JOB_COLUMNS = ("host", "from_state", "to_state", "cause"), JobEvent._fields[1:]
+_Task = TypeVar("_Task")
+_Done = TypeVar("_Done")
 
 
 def run_replicates(
     prepared: Prepared, scratch: Path, on_replicate: Callable[[], None] = lambda: None
 ) -> RunRecord:
     """The event log, if one is asked for, goes into the folder `scratch`, which the caller owns."""
-    setup = prepared.setup
-    events = scratch / "events.csv" if setup.scenario.run.events else None
+    setup, run = prepared.setup, prepared.setup.scenario.run
+    events = scratch / "events.csv" if run.events else None
     tally, sketches = Tally(), dict[str, Any]()
     of_clusters: dict[str, Tally] = {}
-    for outcome in _outcomes(setup, events):
+    for outcome in in_order(partial(_run_one, setup, events=events), range(run.replicates), run.workers):
         tally.add(outcome.figures, outcome.daily)
         for name, own in outcome.clusters.items():
             of_clusters.setdefault(name, Tally()).add(own.figures, own.daily)
@@ -56,29 +58,28 @@ def run_replicates(
     return RunRecord(setup.scenario, prepared.inputs, summary, details, replicates, daily, events)
 
 
-def _outcomes(setup: AnySetup, events: Path | None) -> Iterator[Outcome]:
-    """In the order of the replicates, whichever process ran each."""
-    run, done = setup.scenario.run, 0
-    workers = -1 if run.workers == "auto" else min(run.workers, run.replicates)
+def in_order(
+    work: Callable[[_Task], _Done], tasks: Sequence[_Task], workers: int | Literal["auto"]
+) -> Iterator[_Done]:
+    """In the order of the tasks, whichever process did each."""
+    processes, done = -1 if workers == "auto" else min(workers, len(tasks)), 0
     started_s = time.perf_counter()
-    while done < run.replicates:
-        remaining = run.replicates - done
-        if workers > 1 or (
-            workers == -1
+    while done < len(tasks):
+        remaining = len(tasks) - done
+        if processes > 1 or (
+            processes == -1
             and done > 0
             and remaining > 1
             and (time.perf_counter() - started_s) / done * remaining > _WORTH_WORKERS_S
         ):
             break
-        yield _run_one(setup, done, events)
+        yield work(tasks[done])
         done += 1
-    if done < run.replicates:
+    if done < len(tasks):
         from joblib import Parallel, delayed, effective_n_jobs
 
-        parallel = Parallel(min(effective_n_jobs(workers), run.replicates - done), return_as="generator")
-        yield from parallel(
-            delayed(_run_one)(setup, number, events) for number in range(done, run.replicates)
-        )
+        parallel = Parallel(min(effective_n_jobs(processes), len(tasks) - done), return_as="generator")
+        yield from parallel(delayed(work)(task) for task in tasks[done:])
 
 
 def _run_one(setup: AnySetup, replicate: int, events: Path | None) -> Outcome:
