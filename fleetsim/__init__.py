@@ -10,6 +10,7 @@ from fleetsim.errors import InputError, SimulationError
 from fleetsim.policies.degraded import DegradedView, SlowHost
 from fleetsim.policies.drain import DrainView
 from fleetsim.policies.partial import PartialView
+from fleetsim.policies.placement import ClusterView, PlacementView
 from fleetsim.policies.repair import RepairView
 from fleetsim.version import __version__
 
@@ -17,14 +18,17 @@ if TYPE_CHECKING:
     from fleetsim.api import (
         ExactResult,
         Result,
+        RiskResult,
         SweepResult,
         exact,
         load_result,
         load_scenario,
+        risk,
         simulate,
         sweep,
     )
     from fleetsim.policies.offsets import OffsetsView
+    from fleetsim.scenario.federation import Federation
     from fleetsim.scenario.schema import Scenario
     from fleetsim.studies.allreduce import allreduce
     from fleetsim.studies.calibrate.nccl import calibrate_nccl
@@ -32,14 +36,18 @@ if TYPE_CHECKING:
     from fleetsim.studies.offsets import optimize_offsets
 
 __all__ = [
+    "ClusterView",
     "DegradedView",
     "DrainView",
     "ExactResult",
+    "Federation",
     "InputError",
     "OffsetsView",
     "PartialView",
+    "PlacementView",
     "RepairView",
     "Result",
+    "RiskResult",
     "Scenario",
     "SimulationError",
     "SlowHost",
@@ -53,12 +61,14 @@ __all__ = [
     "load_result",
     "load_scenario",
     "optimize_offsets",
+    "risk",
     "simulate",
     "sweep",
 ]
 
 
 _OUTSIDE_THE_API = {
+    "Federation": "scenario.federation",
     "OffsetsView": "policies.offsets",
     "allreduce": "studies.allreduce",
     "calibrate_nccl": "studies.calibrate.nccl",

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from fleetsim.errors import InputError
 from fleetsim.policies.registry import PolicyFactory
-from fleetsim.results import exact_folder, folder
+from fleetsim.results import exact_folder, folder, risk_folder
 from fleetsim.results.record import RunRecord
 from fleetsim.results.sweep_folder import Row, SweepFolder, columns_of
 from fleetsim.results.tables import to_frame
@@ -20,6 +20,7 @@ from fleetsim.scenario.hardware import PROFILE_KEYS
 from fleetsim.scenario.loading import read_scenario, to_data
 from fleetsim.scenario.overrides import Override, plain_value
 from fleetsim.scenario.schema import Scenario
+from fleetsim.studies.risk.scope import YEARS, yearly
 from fleetsim.studies.topology import resolve_scenario
 
 if TYPE_CHECKING:
@@ -113,6 +114,34 @@ class ExactResult:
         return as_text(exact_screen(self._record))
 
 
+class RiskResult:
+    """The result of `risk`."""
+
+    def __init__(self, record: risk_folder.RiskRecord) -> None:
+        self._record = record
+        self.summary = record.summary
+        """The contents of `risk.json`."""
+
+    @cached_property
+    def exceedance(self) -> "pd.DataFrame":
+        """A row a loss, with the chance that a year loses more."""
+        return to_frame(self._record.exceedance)
+
+    def save(self, dir: PathLike) -> Path:
+        """Write the folder, report included. One that holds anything else is refused."""
+        from fleetsim.report.risk_page import risk_page
+
+        path = Path(dir).expanduser()
+        risk_folder.save(self._record, path, risk_page(self._record))
+        return path
+
+    def __repr__(self) -> str:
+        from fleetsim.report.risk_screen import risk_screen
+        from fleetsim.report.terminal import as_text
+
+        return as_text(risk_screen(self._record))
+
+
 def load_scenario(name_or_path: PathLike, overrides: Iterable[str] = ()) -> AnyScenario:
     """A shipped scenario or a file, changed by `key=value` strings as on the command line."""
     texts = [overrides] if isinstance(overrides, str) else overrides
@@ -168,6 +197,20 @@ def exact(scenario: AnyScenario) -> ExactResult:
     from fleetsim.studies.exact.solve import solve
 
     return ExactResult(solve(checked_scope(resolve_scenario(_data_of(scenario)))))
+
+
+def risk(
+    scenario: AnyScenario, *, years: int = YEARS, policies: Mapping[str, PolicyFactory] | None = None
+) -> RiskResult:
+    """The loss of the mean year, and those exceeded once in 10 and in 100 years.
+
+    It simulates so many `years` of 365 days, whatever `run.days` and `run.replicates` say.
+    """
+    from fleetsim.studies.inputs import Preparer
+    from fleetsim.studies.risk.study import assess
+
+    in_years = resolve_scenario(_data_of(scenario), yearly(years, "years"))
+    return RiskResult(assess(Preparer(policies or {}).prepare(in_years)))
 
 
 def load_result(dir: PathLike) -> Result:

@@ -11,7 +11,7 @@ from fleetsim.cli.parser import Parser, split_verb
 from fleetsim.errors import InputError, SimulationError, suggest
 from fleetsim.version import __version__
 
-_WITH_FLAGS = ("allreduce", "calibrate", "comm", "offsets")
+_WITH_FLAGS = ("allreduce", "calibrate", "comm", "offsets", "risk")
 """Each is a module here whose `main` parses its own flags."""
 _VERBS = ("exact", "scenarios", *_WITH_FLAGS)
 
@@ -20,6 +20,7 @@ fleetsim scenario=NAME|FILE [key=value ...] [out=DIR] [--json]
        fleetsim -m scenario=a,b key=1,2 ... [out=DIR] [--json]
        fleetsim -m experiment=NAME [key=value ...] [out=DIR] [--json]
        fleetsim exact scenario=NAME|FILE [key=value ...] [out=DIR] [--json]
+       fleetsim risk scenario=NAME|FILE [key=value ...] [--years N] [out=DIR] [--json]
        fleetsim scenarios [NAME] [--json]
        fleetsim allreduce --hosts N --gbyte G [--nics-down D ...] [--topology FILE] ...
        fleetsim calibrate nccl FILE [--ranks N] [--out SCENARIO] ...
@@ -34,6 +35,7 @@ examples:
   fleetsim -m scenario=tpu_pod policy.degraded=keep,evict
                                                   sweep; the same out=DIR resumes
   fleetsim exact scenario=mine.yaml               solve its Markov chain, with no simulation
+  fleetsim risk scenario=mine.yaml                the loss of one year in 10, and of one in 100
   fleetsim scenarios                              list what is shipped
   fleetsim scenarios tpu_pod > mine.yaml          start a scenario of your own
   fleetsim allreduce --help                       the last four commands have flags of their own

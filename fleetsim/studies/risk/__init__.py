@@ -1,0 +1,1 @@
+"""The loss of a rare bad year: sift many years by their incidents, and simulate the few that tell most."""
