@@ -83,7 +83,8 @@ class Federation(Header):
 
     def clusters_for(self, bound: object) -> tuple[str, ...]:
         """Those that a job or a class may run on, or that a depot serves, in its own order."""
-        return (bound.clusters if isinstance(bound, _Bound) else ()) or tuple(self.clusters)
+        named = bound.clusters if isinstance(bound, _Bound) else ()
+        return tuple(dict.fromkeys(named or self.clusters))
 
 
 AnyScenario = Scenario | Federation

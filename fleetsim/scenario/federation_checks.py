@@ -9,6 +9,7 @@ from fleetsim.scenario.checks import check
 from fleetsim.scenario.federation import MAX_CLUSTERS, OWN_RUN_KEYS, Federation, Member
 from fleetsim.scenario.geometry import footprint_for
 from fleetsim.scenario.members import as_one, misfit_of, with_shared
+from fleetsim.scenario.queue import LOGGED
 from fleetsim.scenario.references import require, require_distinct
 from fleetsim.scenario.schema import Scenario
 from fleetsim.scenario.site_checks import check_incident
@@ -68,11 +69,18 @@ def _check_names(federation: Federation) -> None:
     }
     for section, entries in bound.items():
         for name, entry in entries.items():
+            if "/" in name:
+                raise InputError(f"{section}.{name}: should hold no '/', which marks a cluster's own names.")
             for cluster in federation.clusters_for(entry):
                 require(f"{section}.{name}.clusters", cluster, members, "clusters")
     for name, member in members.items():
         key = f"clusters.{name}"
         require_distinct({f"{key}.incidents": member.incidents, "incidents": federation.incidents})
+        if LOGGED in member.queue.all_classes.keys() & queue.all_classes.keys():
+            raise InputError(
+                f"{key}.queue: has the class '{LOGGED}' of a job log, as the global queue has. "
+                f"Keep the logs of clusters, or the global one."
+            )
         own = [*member.jobs, *member.queue.all_classes, *member.services]
         require_distinct({key: set(own), "jobs": federation.jobs, "queue.classes": queue.all_classes})
     whole = as_one(federation)

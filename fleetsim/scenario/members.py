@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from typing import TypeVar
 
 from fleetsim.errors import InputError
-from fleetsim.scenario.federation import AnyScenario, Federation
+from fleetsim.scenario.base import MAX_VALUE
+from fleetsim.scenario.federation import AnyScenario, Federation, Member
 from fleetsim.scenario.geometry import footprint_for
 from fleetsim.scenario.hardware import Fleet
-from fleetsim.scenario.jobs import Job
-from fleetsim.scenario.queue import JobClass, Queue, Scheduling
+from fleetsim.scenario.jobs import Job, Workload
+from fleetsim.scenario.queue import LOGGED, JobClass, Queue, Scheduling
 from fleetsim.scenario.repair import Repair
 from fleetsim.scenario.schema import Scenario
 from fleetsim.scenario.workload_checks import check_job
@@ -26,21 +27,28 @@ def with_shared(federation: Federation, cluster: str) -> Scenario:
     """The cluster with the incidents of its region, and with the global jobs and classes that it can run."""
     member, queue = federation.clusters[cluster], federation.queue
     jobs = {
-        name: Job.like(job, compute_s=job.compute_s / member.speed)
+        name: Job.like(job, compute_s=_compute_s(job, member))
         for name, job in federation.jobs.items()
         if cluster in federation.clusters_for(job) and not misfit_of(member, name, job)
     }
+    own = member.queue
     classes: dict[str, JobClass] = {}
     for name, each in queue.all_classes.items():
+        keys: dict[str, float] = {"compute_s": _compute_s(each, member)}
         sizes = [n for n in each.sizes(federation.largest_cluster_accelerators) if footprint_for(member, n)]
+        if each.jobs_per_day and sizes:  # Only checks read these two, and they apply the cluster's own load.
+            keys["jobs_per_day"] = each.jobs_per_day * queue.load_factor / own.load_factor
+            keys["max_accelerators"] = max(sizes)
         if cluster in federation.clusters_for(each) and (sizes or not each.jobs_per_day):
-            keys = {"compute_s": each.compute_s / member.speed, "max_accelerators": max(sizes, default=None)}
             classes[name] = each.model_copy(update=keys)
-    own = member.queue
-    arrivals = {"classes": own.classes | classes, "file": own.file or (queue.file if classes else None)}
+    arrivals = {"classes": own.classes | classes, "file": queue.file if LOGGED in classes else own.file}
     return with_region(federation, cluster).model_copy(
         update={"jobs": member.jobs | jobs, "queue": own.model_copy(update=arrivals)}
     )
+
+
+def _compute_s(work: Workload, member: Member) -> float:
+    return min(max(work.compute_s / member.speed, 1 / MAX_VALUE), MAX_VALUE)
 
 
 def with_region(federation: Federation, cluster: str) -> Scenario:
@@ -71,7 +79,10 @@ def as_one(scenario: AnyScenario) -> Scenario:
     return Scenario.model_construct(
         description=scenario.description,
         run=scenario.run,
-        fleet=Fleet.model_construct(hosts=sum(member.fleet.hosts for member in members.values())),
+        fleet=_AllFleets.model_construct(
+            hosts=sum(member.fleet.hosts for member in members.values()),
+            all_accelerators=sum(member.fleet.accelerators for member in members.values()),
+        ),
         faults=named({c: m.faults for c, m in members.items()}),
         repair=Repair.model_construct(
             remedies=named({c: m.repair.remedies for c, m in members.items()}),
@@ -89,6 +100,15 @@ def as_one(scenario: AnyScenario) -> Scenario:
             quarantine=max((s.quarantine for s in rules), key=lambda rule: rule.crashes or 0),
         ),
     )
+
+
+class _AllFleets(Fleet):
+    all_accelerators: int
+
+    @property
+    def accelerators(self) -> int:
+        """The clusters' hosts may differ."""
+        return self.all_accelerators
 
 
 class _AllQueues(Queue):

@@ -58,6 +58,7 @@ class Clusters:
             self.by_name[name] = Cluster(env, each, streams, commons, sinks_of(name) if sinks_of else None)
         GlobalScheduler(env, federation, setup.job_log, setup.placement_policy, shared, self.by_name)
         self.power = self._mains.total
+        self.ledger.jobs_to_come = bool((setup.job_log.submit_h >= run.days * 24).any())
 
     @property
     def recovery_h(self) -> float:

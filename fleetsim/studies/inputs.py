@@ -80,10 +80,9 @@ class Preparer:
 
     def _federation(self, federation: Federation) -> tuple[FederationSetup, list[str]]:
         queue, clusters = federation.queue, {}
-        job_log, placement = (
-            self._job_log(queue),
-            resolve("policy.placement", federation.policy.placement, self.policies),
-        )
+        placement = resolve("policy.placement", federation.policy.placement, self.policies)
+        self._check_global_policies(federation)
+        job_log = self._job_log(queue)
         hosts_of_log = [
             federation.clusters[name] for name in federation.clusters_for(queue.classes.get(LOGGED))
         ]
@@ -99,6 +98,15 @@ class Preparer:
             )
             warnings += [f"In {name}: {doubt}" for doubt in doubts]
         return FederationSetup(federation, as_one(federation), clusters, job_log, placement), warnings
+
+    def _check_global_policies(self, federation: Federation) -> None:
+        """Each cluster finds them again, and would name them as its own keys."""
+        own = {f"jobs.{name}": job.policy or () for name, job in federation.jobs.items()}
+        of_classes = {f"queue.classes.{n}": each.policy or () for n, each in federation.queue.classes.items()}
+        for key, choices in (*own.items(), *of_classes.items()):
+            for kind, choice in choices:
+                if choice:
+                    resolve(f"{key}.policy.{kind}", choice, self.policies)
 
     def _policies_of(self, scenario: Scenario, entry: Entry) -> JobPolicies:
         def chosen(kind: PolicyKind) -> Chosen[Any]:
