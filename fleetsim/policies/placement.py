@@ -12,6 +12,10 @@ class ClusterView:
     region: str | None
     speed: float
     accelerators: int
+    up_accelerators: int
+    """Those in hosts that are not known to be down."""
+    endless_accelerators: int
+    """Those that its services, and its jobs that never end, ask for."""
     free_accelerators: int
     waiting_accelerators: int
     """Those that its waiting jobs ask for."""
@@ -37,20 +41,37 @@ PlacementPolicy = Callable[[PlacementView], str]
 
 
 def in_order() -> PlacementPolicy:
-    """The first that has room, or else the first."""
-    return lambda view: max(view.clusters, key=lambda cluster: cluster.has_room).name
+    """The first that has room. Else the first in which room can come."""
+    return lambda view: max(view.clusters, key=lambda each: _prospect(view, each)).name
 
 
 def most_free() -> PlacementPolicy:
     """Of those that have room, the one with the most to spare. Else the shortest queue, for its size."""
-    return lambda view: max(view.clusters, key=_slack).name
+    return lambda view: max(view.clusters, key=lambda c: (_slack(view, c), c.name == view.leaving)).name
 
 
 def fastest() -> PlacementPolicy:
-    """Of those that have room, the fastest. Else as `most_free`."""
-    return lambda view: max(view.clusters, key=lambda each: (each.has_room * each.speed, _slack(each))).name
+    """Of those that have room, the fastest, and a job leaves only for a faster one. Else as `most_free`."""
+
+    def choose(view: PlacementView) -> str:
+        def rank(each: ClusterView) -> tuple[object, ...]:
+            return each.has_room * each.speed, each.name == view.leaving, _slack(view, each)
+
+        return max(view.clusters, key=rank).name
+
+    return choose
 
 
-def _slack(cluster: ClusterView) -> tuple[bool, float]:
-    spare = cluster.free_accelerators - cluster.waiting_accelerators
-    return cluster.has_room, spare if cluster.has_room else spare / (cluster.accelerators * cluster.speed)
+def _in_reach(cluster: ClusterView) -> int:
+    """The accelerators that a job can hope to get by waiting."""
+    return cluster.up_accelerators - cluster.endless_accelerators
+
+
+def _prospect(view: PlacementView, cluster: ClusterView) -> tuple[bool, bool]:
+    return cluster.has_room, cluster.has_room or _in_reach(cluster) >= view.accelerators
+
+
+def _slack(view: PlacementView, cluster: ClusterView) -> tuple[bool, bool, float]:
+    spare = cluster.free_accelerators - cluster.waiting_accelerators - view.accelerators
+    work_per_h = max(1, _in_reach(cluster)) * cluster.speed
+    return *_prospect(view, cluster), spare if cluster.has_room else spare / work_per_h

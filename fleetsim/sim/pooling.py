@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Generator, Iterator, Mapping
 from functools import partial
+from itertools import count
 
 from simpy import Environment, Event
 
@@ -37,12 +38,8 @@ class GlobalScheduler:
         streams: Streams,
         clusters: Mapping[str, Cluster],
     ) -> None:
-        self._env, self._federation, self._rules, self._clusters = (
-            env,
-            federation,
-            federation.pooling,
-            clusters,
-        )
+        self._env, self._federation, self._clusters = env, federation, clusters
+        self._rules = federation.pooling
         self._policy, self._move_min = make_policy(), sampler(federation.pooling.move_min)
         entries = {**federation.jobs, **federation.queue.all_classes}
         self._choices = {name: federation.clusters_for(entry) for name, entry in entries.items()}
@@ -78,8 +75,12 @@ class GlobalScheduler:
             if job.submitted_h >= self._federation.run.days * 24:
                 return
             yield LateTimeout(self._env, max(0.0, job.submitted_h - self._env.now), POOLING)
-            name = self._choose(self._plans_for(job.name, job.accelerators), job.priority, None)
-            self._send(job, name, is_new=True)
+            plans = self._plans_for(job.name, job.accelerators)
+            views = [
+                self._view_of(name, bool(self._clusters[name].gateway.room_for(plan, job.priority)))
+                for name, plan in plans.items()
+            ]
+            self._send(job, self._choose(plans[views[0].name], job.priority, None, views), is_new=True)
 
     def _plans_for(self, job: str, accelerators: int) -> dict[str, JobPlan]:
         plans = {
@@ -87,44 +88,52 @@ class GlobalScheduler:
         }
         return {name: plan for name, plan in plans.items() if plan}
 
-    def _choose(self, plans: Mapping[str, JobPlan], priority: int, leaving: str | None) -> str:
-        any_plan = next(iter(plans.values()))
+    def _choose(self, plan: JobPlan, priority: int, leaving: str | None, views: list[ClusterView]) -> str:
         view = PlacementView(
             time_h=self._env.now,
-            job=any_plan.name,
-            accelerators=any_plan.asked,
+            job=plan.name,
+            accelerators=plan.asked,
             priority=priority,
             leaving=leaving,
-            clusters=tuple(
-                self._view_of(name, plan, priority, name == leaving) for name, plan in plans.items()
-            ),
+            clusters=tuple(views),
         )
-        choices = list(dict.fromkeys([*plans, leaving] if leaving else plans))
+        choices = list(dict.fromkeys(filter(None, [*(each.name for each in views), leaving])))
         return consult(
             "policy.placement", self._federation.policy.placement.name, self._policy, view, choices
         )
 
-    def _view_of(self, name: str, plan: JobPlan, priority: int, runs_there: bool) -> ClusterView:
+    def _view_of(self, name: str, has_room: bool, held: int = 0) -> ClusterView:
+        """What the job itself holds there counts as free."""
         member, gateway = self._federation.clusters[name], self._clusters[name].gateway
         return ClusterView(
             name=name,
             region=member.region,
             speed=member.speed,
             accelerators=member.fleet.accelerators,
-            free_accelerators=gateway.free_accelerators + runs_there * plan.asked,
+            up_accelerators=gateway.up_accelerators,
+            endless_accelerators=gateway.endless_accelerators,
+            free_accelerators=gateway.free_accelerators + held,
             waiting_accelerators=gateway.waiting_accelerators,
-            has_room=runs_there or gateway.has_room(plan, priority),
+            has_room=has_room,
         )
 
-    def _destination(self, source: str, plan: JobPlan, priority: int, *, runs: bool) -> str | None:
-        plans = {
-            name: there
-            for name, there in self._plans_for(plan.name, plan.asked).items()
-            if (runs if name == source else self._clusters[name].gateway.has_room(there, priority))
-        }
-        if not plans.keys() - {source}:
+    def _destination(self, source: str, plan: JobPlan, priority: int, *, held: int = 0) -> str | None:
+        """A job that runs, on `held` accelerators, goes nowhere that would give it fewer."""
+        views = []
+        for name, there in self._plans_for(plan.name, plan.asked).items():
+            if name == source:
+                views += [self._view_of(name, True, held)] if held else []
+            elif (room := self._clusters[name].gateway.room_for(there, priority)) and (
+                there.on(room).accelerators >= held
+            ):
+                views.append(self._view_of(name, True))
+        if all(view.name == source for view in views):
             return None
-        return None if (name := self._choose(plans, priority, source)) == source else name
+        return None if (name := self._choose(plan, priority, source, views)) == source else name
+
+    def _better_place(self, source: str, job: Job) -> str | None:
+        held = job.plan.on(job.footprint).accelerators
+        return self._destination(source, job.plan, job.priority, held=held)
 
     def _move_one(self) -> None:
         """The clusters' turns that follow a move call it again."""
@@ -148,7 +157,7 @@ class GlobalScheduler:
         has_checkpoint = isinstance(first, Returner) and first.job.has_run
         if key in self._just_moved or (has_checkpoint and not (self._rules.replicated or cluster.can_send)):
             return False
-        if destination := self._destination(source, line.kind.plan, line.kind.priority, runs=False):
+        if destination := self._destination(source, line.kind.plan, line.kind.priority):
             self._moved_at_h = self._env.now
             self._just_moved.add(key)
             self._send(cluster.gateway.withdraw_first(line, self._speed(source)), destination)
@@ -156,15 +165,14 @@ class GlobalScheduler:
 
     def _rebalance(self, every_h: float) -> Generator[Event, None, None]:
         """One job at a time, so that two do not save for the same room."""
-        while True:
-            yield LateTimeout(self._env, every_h, POOLING)
+        for number in count(math.floor(self._env.now / every_h) + 1):
+            yield LateTimeout(self._env, max(0.0, number * every_h - self._env.now), POOLING)
             running = [
                 (name, job) for name, c in self._clusters.items() for job in c.gateway.running_long_jobs()
             ]
             for source, job in sorted(running, key=lambda each: -each[1].priority):
-                if job.phase is Phase.RUNNING and self._destination(
-                    source, job.plan, job.priority, runs=True
-                ):
+                can_leave = job.phase is Phase.RUNNING and self._clusters[source].can_send
+                if can_leave and self._better_place(source, job):
                     saved = self._env.event()
                     job.save_for(partial(self._move_saved, source, job, saved))
                     yield saved | self._env.timeout(every_h)  # A crash may come first.
@@ -173,7 +181,7 @@ class GlobalScheduler:
     def _move_saved(self, source: str, job: Job, saved: Event) -> bool:
         """The room may have gone meanwhile."""
         saved.succeed()
-        if destination := self._destination(source, job.plan, job.priority, runs=True):
+        if destination := self._better_place(source, job):
             self._send(self._clusters[source].gateway.withdraw(job, self._speed(source)), destination)
         return destination is not None
 

@@ -8,6 +8,7 @@ from itertools import islice
 from simpy import Environment
 
 from fleetsim.models.checkpoints import SAME_INSTANT_H
+from fleetsim.scenario.geometry import Footprint
 from fleetsim.scenario.schema import Scenario
 from fleetsim.sim.capacity.survey import Survey
 from fleetsim.sim.workload.job import Job
@@ -77,16 +78,16 @@ class Dispatcher:
                 elif place < len(who.waiters):
                     heapq.heappush(turns, (who.order(place), who, place))
 
-    def could_start(self, plan: JobPlan, priority: int) -> bool:
+    def could_start(self, plan: JobPlan, priority: int) -> Footprint | None:
         """For a job that is not in line: on free hosts or by preempting, and ahead of no job in the queue."""
         if self._has_queue and self._lines.top_priority >= priority:
-            return False
-        if largest_offer(plan, self._survey, self._hot_spares):
-            return True
+            return None
+        if offer := largest_offer(plan, self._survey, self._hot_spares):
+            return offer.footprint
         self._preemptor.forget()
-        return self._outlook.outranks_any(priority) and bool(
-            self._takeover(Kind(plan, priority, NEW, False), None)
-        )
+        if self._outlook.outranks_any(priority) and self._takeover(Kind(plan, priority, NEW, False), None):
+            return plan.footprints[0]
+        return None
 
     def _look_afresh(self) -> None:
         self._just_reserved = False

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from fleetsim.scenario.geometry import footprint_for
+from fleetsim.scenario.geometry import Footprint, footprint_for
 from fleetsim.scenario.schema import Scenario
 from fleetsim.scenario.workloads import job_entry
+from fleetsim.sim.states import State
 from fleetsim.sim.workload.job import Job, Luggage
 from fleetsim.sim.workload.lifecycle import Phase
 from fleetsim.sim.workload.lines import Line, Lines, Returner
@@ -39,12 +40,13 @@ class Gateway:
         roll: Roll,
         lines: Lines,
         guests: frozenset[str],
-        has_room: Callable[[JobPlan, int], bool],
+        room_for: Callable[[JobPlan, int], Footprint | None],
         on_change: Callable[[], None],
     ) -> None:
         self._floor, self._scenario, self._planner, self._roll = floor, scenario, planner, roll
         self._lines, self._guests, self._on_change = lines, guests, on_change
-        self.has_room = has_room
+        self.room_for = room_for
+        """Given a plan and a priority, the size at which such a job would start now."""
         self._standing = {
             name: planner.standing(job_entry(scenario, name)) for name in scenario.jobs if name in guests
         }
@@ -57,6 +59,16 @@ class Gateway:
         if accelerators not in self._fits:
             self._fits[accelerators] = footprint_for(self._scenario, accelerators) is not None
         return self._planner.queued(name, accelerators) if self._fits[accelerators] else None
+
+    @property
+    def up_accelerators(self) -> int:
+        ledger, fleet = self._floor.ledger, self._scenario.fleet
+        known_down = ledger.hosts_down.level - ledger.hosts_in[State.UNDETECTED]
+        return (fleet.hosts - known_down) * fleet.accelerators_per_host
+
+    @property
+    def endless_accelerators(self) -> int:
+        return sum(self._roll.endless.values())
 
     @property
     def free_accelerators(self) -> int:
@@ -98,7 +110,7 @@ class Gateway:
     def withdraw(self, job: Job, speed: float) -> Traveler:
         """One that is in no line."""
         plan, (left, luggage) = job.plan, job.depart()
-        del self._roll.jobs[job.number]
+        self._roll.strike_off(job)
         self._floor.capacity.forget(job.number)
         self._let_go(plan)
         left *= speed if plan.is_queued else 1.0

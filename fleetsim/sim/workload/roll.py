@@ -28,6 +28,8 @@ class Roll:
     ) -> None:
         self._floor, self._notify, self._numbers = floor, notify, count()
         self.jobs: dict[int, Job] = {}
+        self.endless: dict[int, int] = {}
+        """The accelerators of each that never ends."""
         self._services: list[Service] = []
         env, ledger = floor.env, floor.ledger
         for entry in standing_entries(scenario):
@@ -39,6 +41,8 @@ class Roll:
                 self._services.append(Service(env, scenario.services[entry.name], plan, ledger))
             for copy in range(spec.count):
                 who = Identity(next(self._numbers), copy, derive(key, 0, copy), spec.priority)
+                if spec.steps is None:
+                    self.endless[who.number] = plan.asked
                 if entry.section == "services":
                     self.jobs[who.number] = replica = Replica(
                         floor, who, ReplicaProgress(plan, ledger), notify
@@ -54,7 +58,13 @@ class Roll:
             Progress(plan, self._floor.ledger, goal),
         )
         job = self.jobs[who.number] = Job(self._floor, who, progress, self._notify)
+        if goal == math.inf:
+            self.endless[who.number] = plan.asked
         return job
+
+    def strike_off(self, job: Job) -> None:
+        del self.jobs[job.number]
+        self.endless.pop(job.number, None)
 
     def open_day(self) -> None:
         for job in self.jobs.values():
