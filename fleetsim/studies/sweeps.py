@@ -12,7 +12,7 @@ from fleetsim.errors import InputError, SimulationError
 from fleetsim.policies.registry import PolicyFactory
 from fleetsim.results.record import RunRecord
 from fleetsim.results.sweep_folder import Row, SweepFolder, row_of
-from fleetsim.scenario.members import as_one
+from fleetsim.scenario.federation import AnyScenario, Federation
 from fleetsim.scenario.overrides import Override
 from fleetsim.scenario.validation import SWEEP_HINT
 from fleetsim.studies.inputs import Prepared, Preparer
@@ -81,14 +81,21 @@ def run_in_memory(points: Sequence[Point]) -> list[Row]:
 
 def _with_caveats(points: Sequence[Point], rows: list[Row]) -> list[Row]:
     """Add what only shows when the points stand side by side."""
-    scenarios = [as_one(point.prepared.setup.scenario) for point in points]
+    fleets = [_replayed_fleets(point.prepared.setup.scenario) for point in points]
     sizes: dict[object, set[int]] = {}
-    for scenario in scenarios:
-        sizes.setdefault(scenario.replay.file, set()).add(scenario.fleet.hosts)
-    for scenario, row in zip(scenarios, rows, strict=True):
-        if scenario.replay.file and len(sizes[scenario.replay.file]) > 1:
-            row["warnings"] = [*row["warnings"], _DILUTED]
+    for of_point in fleets:
+        for replay, hosts in of_point.items():
+            sizes.setdefault(replay, set()).add(hosts)
+    for of_point, row in zip(fleets, rows, strict=True):
+        diluted = [cluster for cluster, file in of_point if len(sizes[cluster, file]) > 1]
+        row["warnings"] = [*row["warnings"], *(f"In {c}: {_DILUTED}" if c else _DILUTED for c in diluted)]
     return rows
+
+
+def _replayed_fleets(scenario: AnyScenario) -> dict[tuple[str, str], int]:
+    """Their hosts, by the cluster's name and its log."""
+    clusters = scenario.clusters.items() if isinstance(scenario, Federation) else [("", scenario)]
+    return {(name, each.replay.file): each.fleet.hosts for name, each in clusters if each.replay.file}
 
 
 def _run_in_memory(point: Point) -> Row:

@@ -1,6 +1,7 @@
 """The warnings of a result: reasons not to take its figures at face value."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
+from dataclasses import replace
 
 from fleetsim.models.roster import Roster
 from fleetsim.results.tally import Tally
@@ -25,17 +26,21 @@ def caveats(setup: AnySetup, tally: Tally, of_clusters: Mapping[str, Tally]) -> 
     shared = setup.whole.model_copy(update={"jobs": federation.jobs, "services": {}})
     found = [
         *evidence.hidden_figures(shared, tally),
-        *workloads.growing_queue(setup.whole, tally.daily()),
+        *pooling.of_global_jobs(federation, setup.whole, tally),
+        *pooling.misfits(federation),
         *pooling.without_effect(federation),
     ]
+    where: dict[str, list[str]] = {}
     for name, own in setup.clusters.items():
-        found += [f"In {name}: {each}" for each in _of_cluster(own, of_clusters[name], own.guests)]
-    return found
+        supplied = replace(own, scenario=pooling.as_supplied(federation, name, own.scenario))
+        for warning in _of_cluster(supplied, of_clusters[name]):
+            where.setdefault(warning, []).append(name)
+    return found + [f"In {', '.join(names)}: {warning}" for warning, names in where.items()]
 
 
-def _of_cluster(setup: Setup, tally: Tally, guests: Collection[str] = ()) -> list[str]:
+def _of_cluster(setup: Setup, tally: Tally) -> list[str]:
     """Global jobs come and go, so only the totals can tell what became of them."""
-    scenario, daily = setup.scenario, tally.daily()
+    scenario, daily, guests = setup.scenario, tally.daily(), setup.guests
     own = scenario.model_copy(
         update={"jobs": {n: job for n, job in scenario.jobs.items() if n not in guests}}
     )
@@ -51,7 +56,7 @@ def _of_cluster(setup: Setup, tally: Tally, guests: Collection[str] = ()) -> lis
         *evidence.hidden_figures(own, tally),
         *evidence.replay(setup),
         *workloads.growing_queue(scenario, daily),
-        *workloads.never_started(scenario, tally),
+        *(() if guests & scenario.queue.classes.keys() else workloads.never_started(scenario, tally)),
         *workloads.endless_harm(scenario),
         *workloads.supercritical(tally),
         *workloads.strained_services(scenario, tally),
