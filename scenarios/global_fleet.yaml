@@ -80,7 +80,7 @@ clusters:
 
 # Boards differ by generation, so each site keeps its own. All use the same optics.
 depots:
-  optics_depot: {part: optics, stock: 12, lead_time_h: 168, ship_h: 24}  # assumption
+  optics_depot: {part: optics, stock: 12, lead_time_h: 120, ship_h: 24}  # assumption
 
 incidents:
   blackout: {region: west, at_h: 500, for_h: 60, takes: grid}  # assumption: it outlasts the fuel
@@ -100,14 +100,15 @@ jobs:
 
 queue:
   classes:
-    research:
-      jobs_per_day: 35                                # assumption
+    research: &research
+      jobs_per_day: 26                                # assumption
       min_accelerators: 64                            # assumption
       max_accelerators: 512                           # assumption
       run_h: {dist: lognormal, mean: 20, sigma: 0.8}  # assumption
       checkpoint_min: 60                              # assumption
       checkpoint_gbyte: 200                           # assumption
       restart_min: 5                                  # assumption
+    products: {<<: *research, jobs_per_day: 9}        # assumption
 
 pooling:
   move_after_h: 0.5                                   # assumption
