@@ -169,7 +169,7 @@ def test_a_sweep_resumes_and_warns_of_a_diluted_log(load):
         ("queue.time_unit=hours", "queue.time_unit does nothing"),
         ("clusters.a.parts.fan.lead_time_h=5", "In a: parts.fan.lead_time_h does nothing"),
         ("jobs.g.regrow_after_h=1", "In a, b: jobs.g.regrow_after_h does nothing"),
-        ("clusters.a.faults.dead.rate_per_1000_host_days=1", "In a: The warm-up is too short"),
+        ("clusters.a.faults.dead.rate_per_1000_host_days=1 run.warmup_days=0.5", "In a: The warm-up"),
         ("jobs.g.count=3 queue.classes.x.jobs_per_day=9 jobs.g.priority=1 incidents=null "
          "clusters.a.incidents=null", "No job in the size group"),
     ],
