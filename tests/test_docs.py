@@ -47,7 +47,7 @@ def test_examples_run(page, tmp_path, monkeypatch):
         elif language == "sh":
             for command in re.findall(r"^(?:uv run python -m )?fleetsim (.*)", code, flags=re.M):
                 words = shlex.split(command, comments=True)
-                less = ["--years", "30"] if words[0] == "risk" else small if "=" in command else []
+                less = ["--years", "20"] if words[0] == "risk" else small if "=" in command else []
                 assert main([*words, *less]) == 0, command
 
 

@@ -4,7 +4,7 @@ hydra:
   sweeper:
     params:
       scenario: global_fleet
-      run.replicates: 6
+      run.replicates: 12
       # Pinned, each class has a site whose share of the work matches its share of the capacity.
       queue.classes: >-
         {research:{clusters:[oregon]},products:{clusters:[oklahoma]}},

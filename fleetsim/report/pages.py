@@ -21,7 +21,7 @@ from fleetsim.report import (
     workload_charts,
 )
 from fleetsim.report.chain import chain_of
-from fleetsim.report.sites import accelerators_of, sites_of
+from fleetsim.report.sites import sites_of
 from fleetsim.results.record import RunRecord
 from fleetsim.results.sweep_folder import Row
 from fleetsim.scenario.schema import headline_job, headline_service
@@ -118,7 +118,7 @@ def run_page(record: RunRecord) -> str:
         collectives=job_words.collectives(record),
         sites=sites,
         site_metrics=words.telling([site.summary["metrics"] for site in sites], _OF_SITES),
-        accelerators=accelerators_of(record),
+        accelerators=record.whole.fleet.accelerators,
         finishes=finish.percentiles(record),
         finish_notes=finish.notes(record),
         chain=chain_of(record),

@@ -1,4 +1,4 @@
-"""The clusters of a result. `record.whole` has their hosts, but not their accelerators, network or power."""
+"""The clusters of a result. `record.whole` has their size, but not their network or power."""
 
 from typing import Any, NamedTuple
 
@@ -21,9 +21,3 @@ def sites_of(record: RunRecord) -> list[Site]:
         Site(name, member, record.summary["clusters"][name], record.details["clusters"][name])
         for name, member in record.scenario.clusters.items()
     ]
-
-
-def accelerators_of(record: RunRecord) -> int:
-    return (
-        sum(site.scenario.fleet.accelerators for site in sites_of(record)) or record.whole.fleet.accelerators
-    )

@@ -24,7 +24,7 @@ _TOPICS = {
         "cost_usd",
         "cost_per_useful_hour_usd",
     ),
-    _PLACES_JOBS: ("goodput", "job_moves", "lost_hours"),
+    _PLACES_JOBS: ("goodput", "wait_mean_h", "job_moves", "lost_hours"),
     r"depots\b": ("repair_backlog", "availability", "cost_usd"),
 }
 """What the keys that start like this are about."""

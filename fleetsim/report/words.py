@@ -8,7 +8,7 @@ from typing import Any
 from fleetsim.report.metric_words import METRICS as METRICS
 from fleetsim.report.metric_words import RATIO
 from fleetsim.report.metric_words import Metric as Metric
-from fleetsim.report.sites import accelerators_of, sites_of
+from fleetsim.report.sites import sites_of
 from fleetsim.results.intervals import Entry
 from fleetsim.results.record import RunRecord
 from fleetsim.results.sweep_folder import Row
@@ -173,7 +173,7 @@ def scope(record: RunRecord) -> str:
     fleet, run = record.whole.fleet, record.whole.run
     parts = {
         "site": len(sites_of(record)),
-        "accelerator": accelerators_of(record),
+        "accelerator": record.whole.fleet.accelerators,
         "host": fleet.hosts,
         "day": run.days,
         "replicate": run.replicates,

@@ -111,7 +111,7 @@ class Cluster:
     def listen(self, listener: Callable[[], None]) -> None:
         """It hears whenever a job may have come to wait, to find room, or to be free to leave."""
         self._scheduler.on_turn.append(listener)
-        self._site.on_storage_changed.append(listener)
+        self._site.on_changed.append(listener)
 
     @property
     def can_send(self) -> bool:

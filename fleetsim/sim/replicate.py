@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Protocol
 
 from simpy import Environment
 
+from fleetsim.scenario.members import local_name
 from fleetsim.scenario.run import Run
 from fleetsim.sim.clock import Clock
 from fleetsim.sim.cluster import Cluster, Commons, Setup
@@ -49,8 +50,13 @@ def run_replicate(setup: AnySetup, replicate: int, sinks_of: Callable[[str], Sin
     clusters = Clusters(env, setup, replicate, sinks_of)
     _run_days(env, run, clusters)
     whole, ledger = setup.whole, clusters.ledger
+    incidents: Figures = {
+        ("incidents", local_name(name, incident)): count
+        for name, cluster in clusters.by_name.items()
+        for incident, count in cluster.incidents_seen.items()
+    }
     return Outcome(
-        figures_of(whole, ledger, clusters.recovery_h),
+        figures_of(whole, ledger, clusters.recovery_h) | incidents,
         daily_of(whole, ledger) | clusters.daily_stock(),
         {"power": clusters.power.trace()},
         {name: _outcome_of(setup.clusters[name], each) for name, each in clusters.by_name.items()},

@@ -68,7 +68,7 @@ class Site:
         self._fitting: object = None
         self._limit_w = math.inf
         self.recoveries: dict[str, Recovery] = {}
-        self.on_storage_changed: list[Callable[[], None]] = []
+        self.on_changed: list[Callable[[], None]] = []
         self.hosts_over_cap = 0
         """The most that were off with no cut in force."""
         self._supply(env.now, None)
@@ -97,11 +97,11 @@ class Site:
                 elif cut.takes == "switch":
                     self._switches.end(cut)
             self._supply(time_h, next((cut for cut in begun if cut.takes not in _NOT_OF_POWER), None))
+            for listener in self.on_changed:
+                listener()
 
     def _cut_storage(self) -> None:
         self._storage.set_share(min((c.leaves for c in self._in_force if c.takes == "storage"), default=1.0))
-        for listener in self.on_storage_changed:
-            listener()
 
     def _supply(self, time_h: float, begun: Cut | None) -> None:
         pue, cooling_share = self._pue.at(time_h), self._cooling_share.at(time_h)

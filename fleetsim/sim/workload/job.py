@@ -103,14 +103,13 @@ class Job(Lifecycle):
     def save_for(self, leave: Callable[[], bool]) -> None:
         """Write a checkpoint, and then go on, unless `leave` has taken the job away."""
         self._book()
-        self._after_saving = leave
+        self._after_saving, self._stopped_by = leave, self._own_key()
         self._save()
 
     def depart(self) -> tuple[float, Luggage | None]:
         """For another cluster: the work that it has left, and what else it takes."""
         self._book()
         if self._tenancy:
-            self._stopped_by = self._own_key()
             self._leave(Phase.SET_ASIDE)
         if self._stopped_by is None:
             return self._progress.left, None
