@@ -8,8 +8,10 @@ from pathlib import Path
 
 from fleetsim.cli.parser import Parser
 from fleetsim.cli.request import parse_request
+from fleetsim.errors import InputError
 from fleetsim.scenario.federation import AnyScenario
 from fleetsim.scenario.overrides import Override
+from fleetsim.scenario.validation import SWEEP_HINT
 from fleetsim.studies.risk.scope import YEARS, refuse_own_run, yearly
 
 _USAGE = "fleetsim risk scenario=NAME|FILE [key=value ...] [--years N] [out=DIR] [--json]"
@@ -24,7 +26,12 @@ def main(flags: Sequence[str]) -> int:
     request = parse_request(args.words)
     refuse_own_run(map(Override.parse, request.overrides))
     request.overrides += [f"{each.key}={each.value}" for each in yearly(args.years, "--years")]
-    name, scenario = request.one_scenario(for_sweeps="Leave it out: risk takes one scenario.")
+    if any(word.startswith("years=") for word in args.words):
+        raise InputError("years: is a flag, as in --years 500.")
+    try:
+        name, scenario = request.one_scenario(for_sweeps="Leave it out: risk takes one scenario.")
+    except InputError as error:
+        raise InputError(str(error).replace(SWEEP_HINT, " Run risk once for each value.")) from None
     _assess(scenario, request.out_path(name) if request.out else None, as_json=args.json)
     return 0
 

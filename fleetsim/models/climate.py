@@ -18,8 +18,10 @@ _Floats = NDArray[np.float64]
 
 
 def period_h(weather: Weather) -> float:
-    """A log repeats after its last whole day."""
-    return 24 * float(weather.times_h[-1] // 24 - weather.times_h[0] // 24 + 1)
+    """A log repeats after its last whole day. A last reading at midnight closes a day that has others."""
+    times_h = weather.times_h
+    closes = len(times_h) > 1 and times_h[-1] % 24 == 0 and times_h[-1] - times_h[-2] < 24
+    return 24 * float(times_h[-1] // 24 - times_h[0] // 24 + (not closes))
 
 
 class Climate:
@@ -64,7 +66,12 @@ class Climate:
 
 def _usual_c(ambient: Ambient, weather: Weather, times_h: _Floats) -> _Floats:
     if len(weather.times_h):
-        return np.interp(times_h, weather.times_h, weather.ambient_c, period=period_h(weather))
+        first_h, every_h = weather.times_h[0], period_h(weather)
+        read_h, read_c = (
+            np.append(weather.times_h, first_h + every_h),
+            np.append(weather.ambient_c, weather.ambient_c[0]),
+        )
+        return np.asarray(np.interp(first_h + (times_h - first_h) % every_h, read_h, read_c))
     of_day = np.cos(2 * np.pi * (times_h - _HOTTEST_HOUR) / 24)
     of_year = np.cos(2 * np.pi * (times_h - 24 * ambient.hottest_day - _HOTTEST_HOUR) / YEAR_H)
     return ambient.mean_c + (ambient.daily_range_c * of_day + ambient.seasonal_range_c * of_year) / 2

@@ -24,7 +24,7 @@ def risk_screen(record: RiskRecord) -> RenderableType:
 
 
 def _losses(record: RiskRecord) -> Table:
-    has_usd = bool(record.summary["usd_per_hour"])
+    has_usd = record.summary["usd_per_hour"] is not None
     headers = [
         f"{record.summary['measure']} hours",
         "95% interval",

@@ -53,11 +53,12 @@ def losses(record: RiskRecord) -> list[Loss]:
 def notes(record: RiskRecord) -> list[str]:
     summary = record.summary
     price = (
-        f"Dollars price an hour at ${words.amount(summary['usd_per_hour'])}, the cost of an installed one."
+        f"Dollars are the year's parts and moves, and each hour at ${words.amount(summary['usd_per_hour'])}, "
+        f"the other costs of an installed one."
     )
     return [
         _MEANINGS[summary["measure"]],
-        *([price] if summary["usd_per_hour"] else []),
+        *([price] if summary["usd_per_hour"] is not None else []),
         f"Plain years: how many, taken as they come, would give as narrow an interval as these "
         f"{summary['years']['simulated']:,}.",
         f"For causes other than incidents, this is like {summary['years']['ordinary']:,} years "

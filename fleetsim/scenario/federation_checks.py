@@ -92,7 +92,10 @@ def _check_workloads(federation: Federation) -> None:
     members = federation.clusters
     for name, job in federation.jobs.items():
         if not job.accelerators or job.hosts:
-            raise InputError(f"jobs.{name}.accelerators: sizes a global job, since clusters' hosts differ.")
+            raise InputError(
+                f"jobs.{name}.accelerators: is required for a global job, in place of hosts, "
+                f"since clusters' hosts differ."
+            )
         misfits = {c: misfit_of(members[c], name, job) for c in federation.clusters_for(job)}
         if (any if job.clusters else all)(misfits.values()):
             cluster, reason = next(each for each in misfits.items() if each[1])

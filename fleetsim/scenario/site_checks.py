@@ -38,6 +38,9 @@ def check_incident(key: str, incident: Incident) -> None:
         raise InputError(f"{key}.hosts: is required with a fault, unless racks are given.")
     if lasting and not mean_of(incident.for_h):
         raise InputError(f"{key}.for_h: is required, to say how long {lasting[0]} holds.")
+    if incident.takes and not incident.fault and (incident.hosts or incident.racks):
+        where = "hosts" if incident.hosts else "racks"
+        raise InputError(f"{key}.{where}: is where a fault strikes. To say what it takes, use domains.")
     if not incident.fault and (incident.hosts or incident.racks or not mean_of(incident.for_h)):
         raise InputError(f"{key}.fault: is required, unless the incident only has effects that last for_h.")
     if incident.domains and incident.takes not in DOMAINS:

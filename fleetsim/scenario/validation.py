@@ -1,5 +1,6 @@
 """Plain data to a checked scenario, or to one message that names the key."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar, get_args
 
@@ -9,9 +10,13 @@ from pydantic_core import ErrorDetails
 from fleetsim.errors import InputError, suggest
 from fleetsim.scenario.base import tag
 from fleetsim.scenario.checks import check
+from fleetsim.scenario.federation import Federation, Member
+from fleetsim.scenario.merging import NAMED_SECTIONS
 from fleetsim.scenario.schema import Header, Scenario
 
 SWEEP_HINT = " To sweep over several values, add -m."
+
+_NO_GROUPS = " Write a number without commas."
 
 Namer = Callable[[Sequence[str]], str]
 """What a message calls the key at a path."""
@@ -64,9 +69,8 @@ def _describe(errors: list[ErrorDetails], root: type[BaseModel], name: Namer) ->
     key = name(path)
     if first["type"] == "extra_forbidden":
         known = _keys_at(root, path[:-1], first["loc"][-2:-1])
-        return (
-            f"{name(_as_typed(path, first['input']))}: unknown key '{path[-1]}'. {suggest(path[-1], known)}"
-        )
+        hint = _misplaced(root, path) or suggest(path[-1], known)
+        return f"{name(_as_typed(path, first['input']))}: unknown key '{path[-1]}'. {hint}"
     if first["type"] == "missing":
         return f"{key}: is required."
     # A key that takes a number or a word fails once for each.
@@ -76,7 +80,30 @@ def _describe(errors: list[ErrorDetails], root: type[BaseModel], name: Namer) ->
     if isinstance(value, dict) and first["type"] == "value_error":
         return f"{key}: {wish}."
     hint = SWEEP_HINT if isinstance(value, str) and "," in value else ""
+    if isinstance(value, str) and re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", value):
+        hint = _NO_GROUPS + hint
     return f"{key}: {wish} (got {'null' if value is None else repr(value)[:80]}).{hint}"
+
+
+def _misplaced(root: type[BaseModel], path: Sequence[str]) -> str | None:
+    """Where a key belongs that the schema has, though not here."""
+    key = path[-1]
+    if key.isdigit():
+        return _NO_GROUPS.strip()
+    if not issubclass(root, Header):
+        return None
+    homes = [section for section in Scenario.model_fields if key in _keys_at(Scenario, [section], ())]
+    if root is Federation and len(path) == 2 and path[0] in homes:
+        return f"It belongs to one cluster, as clusters.NAME.{path[0]}.{key}."
+    of_several = (
+        _keys_at(Federation, path[:-1], ()) if path[1:] else [*Federation.model_fields, *Member.model_fields]
+    )
+    if root is Scenario and path[0] in (*Federation.model_fields, key) and key in of_several:
+        return "It is for a scenario with clusters."
+    plain = [home for home in homes if (home,) not in NAMED_SECTIONS]
+    return (
+        f"Did you mean '{plain[0]}.{key}'?" if len(homes) == len(plain) == 1 and plain[0] != path[0] else None
+    )
 
 
 def _key_path(error: ErrorDetails) -> list[str]:

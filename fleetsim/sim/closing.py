@@ -22,11 +22,12 @@ def close_books(scenario: Scenario, ledger: Ledger, depot_shelf_h: Mapping[str, 
     )
     pue = meter_mwh / (meter_mwh - cooling_mwh) if meter_mwh else 1.0
     all_held_h = sum(sum(day.held().values()) for day in ledger.days)
+    ledger.borne_usd = sum(ledger.cost_usd.values()) if all_held_h else 0.0
     for account in ledger.accounts.values():
         held_h = sum(account.time.held.values())
         hosts_wh = scenario.power.host_w * held_h / scenario.fleet.accelerators_per_host
         account.energy_j = 3600 * pue * (sum(_held_wh(scenario, held_h, account.time).values()) + hosts_wh)
-        account.cost_usd = sum(ledger.cost_usd.values()) * held_h / all_held_h if held_h else 0.0
+        account.cost_usd = ledger.borne_usd * held_h / all_held_h if held_h else 0.0
 
 
 def _held_wh(scenario: Scenario, held_h: float, *times: JobTime) -> dict[str, float]:
@@ -50,6 +51,8 @@ def _book_energy(scenario: Scenario, day: Day, number: int) -> None:
     surplus_wh = sum(
         t.computing * (power.busy_w - power.waiting_w) - t.spared * dynamic_w(power) for t in times
     )
+    if power.is_metered:
+        _check_pauses(scenario, day, number)
     cooling_wh = reading.base_cooling_wh
     if reading.surplus_wh:  # Pauses are no events, so they count as spread over the day like the running.
         cooling_wh += reading.surplus_cooling_wh * surplus_wh / reading.surplus_wh
@@ -64,6 +67,20 @@ def _book_energy(scenario: Scenario, day: Day, number: int) -> None:
     day.meter_mwh = max(0.0, reading.base_wh + surplus_wh + cooling_wh) / WH_A_MWH
     scale_mwh = scenario.fleet.accelerators * max(power.waiting_w, power.idle_w) * day.hours / WH_A_MWH
     check_balance(f"the phases' MWh of day {number}", sum(day.energy_mwh.values()), day.meter_mwh, scale_mwh)
+
+
+def _check_pauses(scenario: Scenario, day: Day, number: int) -> None:
+    """The meter saw more computing than jobs booked only where they paused with no event."""
+    held, times = day.held(), (day.jobs, day.services)
+    paused_h = held["checkpointing"] + held["retuning"] + held["headroom"]
+    for what, seen_h, booked_h in (
+        ("computing", day.power.computing_h, sum(time.computing for time in times)),
+        ("throttled", day.power.spared_h, sum(time.spared for time in times)),
+    ):
+        nearest_h = min(seen_h, max(booked_h, seen_h - paused_h))
+        check_balance(
+            f"the {what} hours of day {number}", booked_h, nearest_h, scenario.fleet.accelerators * day.hours
+        )
 
 
 def _book_technicians(scenario: Scenario, ledger: Ledger) -> float:

@@ -123,6 +123,8 @@ class Ledger:
         self.faults: Counter[str] = Counter()
         self.hosts_down = LevelHours(env)
         self.moves_usd = 0.0
+        self.borne_usd = 0.0
+        """The costs that are shared out among jobs and services: all, unless none ever held a host."""
         self.cost_usd: dict[str, float] = {}
         """By heading, once the run has ended."""
         self.repairs_h = Durations()

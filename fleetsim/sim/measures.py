@@ -31,7 +31,9 @@ _OF_HEADLINE_JOB = (
 
 def figures_of(scenario: Scenario, ledger: Ledger, recovery_h: float) -> Figures:
     days, headline = ledger.days, headline_job(scenario)
-    jobs = {name: _job_metrics(scenario, name, account) for name, account in ledger.accounts.items()}
+    # A cluster that stood by unused is paid for by the jobs of the others.
+    markup = sum(ledger.cost_usd.values()) / ledger.borne_usd if ledger.borne_usd > 0 else 0.0
+    jobs = {name: _job_metrics(scenario, name, account, markup) for name, account in ledger.accounts.items()}
     tables = _shares_over(days)
     site = site_tables(ledger)
     # A week that all jobs leave early is no whole one: a single bad hour could be all of it.
@@ -129,7 +131,7 @@ def _quarters(ledger: Ledger) -> dict[str, dict[str, float]]:
     return tables
 
 
-def _job_metrics(scenario: Scenario, name: str, account: JobAccount) -> dict[str, float]:
+def _job_metrics(scenario: Scenario, name: str, account: JobAccount, markup: float) -> dict[str, float]:
     spec, time = scenario.jobs[name], account.time
     # Taking all work back can leave a trace of rounding, which must not pass for steps.
     steps_kept = account.steps_kept if account.steps_kept > 1e-12 * account.steps_run else 0.0
@@ -153,7 +155,7 @@ def _job_metrics(scenario: Scenario, name: str, account: JobAccount) -> dict[str
         "comm_fraction": ratio(account.exposed_s, account.running_h * 3600),
         **_of_offsets(scenario, name, account),
         "energy_per_step_j": ratio(account.energy_j, steps_kept),
-        "cost_per_step_usd": ratio(account.cost_usd, steps_kept),
+        "cost_per_step_usd": ratio(account.cost_usd * markup, steps_kept),
     }
 
 

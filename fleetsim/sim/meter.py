@@ -1,6 +1,7 @@
-"""The power meter. It follows levels, so the ledger's hours are a check on it and not its source."""
+"""The power meter. It follows levels as they change, and takes only jobs' pauses from the ledger."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -22,6 +23,9 @@ class Load(NamedTuple):
     running: int = 0
     spared: float = 0.0
     """The running ones, times the share of their dynamic power that a throttle takes off."""
+    computing: float = 0.0
+    """Like `spared_computing`, the mean over a step."""
+    spared_computing: float = 0.0
     swings: bool = False
     """They stop computing together, in each step or for a checkpoint."""
 
@@ -32,12 +36,14 @@ class Consumer(Protocol):
 
 @dataclass(slots=True)
 class Reading:
-    """Of a day. *Surplus* is what running accelerators would add if they computed without a pause."""
+    """Of a day. *Surplus* is what running accelerators add by computing, as if no job ever paused."""
 
     base_wh: float = 0.0
     base_cooling_wh: float = 0.0
     surplus_wh: float = 0.0
     surplus_cooling_wh: float = 0.0
+    computing_h: float = 0.0
+    spared_h: float = 0.0
     hosts_on_h: float = 0.0
     fabric_on_h: float = 0.0
     peak_w: float = 0.0
@@ -104,9 +110,11 @@ class Meter:
         self._reasons_off, self._hosts_on = np.zeros(fleet.hosts, dtype=np.int8), fleet.hosts
         self._loads: dict[Consumer, Load] = {}
         self._changed: dict[Consumer, None] = {}
-        self._held, self._running, self._spared = 0, 0, 0.0
+        self._held = self._running = 0
+        self._spared = self._computing = self._spared_computing = 0.0
         self._pue, self._limit_w = power.pue, math.inf
         self._level_w: float | None = None
+        self.on_switched: list[Callable[[], None]] = []
         self.profile = Profile(scenario.run.days)
         if self.is_on:
             mains.meters.append(self)
@@ -121,6 +129,13 @@ class Meter:
         self._hosts_on += int(np.count_nonzero(self._reasons_off[hosts]))
         self._reasons_off[hosts] += 1 if off else -1
         self._hosts_on -= int(np.count_nonzero(self._reasons_off[hosts]))
+        for listener in self.on_switched:
+            listener()
+
+    @property
+    def hosts_on(self) -> NDArray[np.bool_]:
+        is_on: NDArray[np.bool_] = self._reasons_off == 0
+        return is_on
 
     def set_supply(self, pue: float, limit_w: float) -> None:
         """The limit is on the draw before cooling."""
@@ -141,13 +156,17 @@ class Meter:
         if self._hosts_on:
             base_w += power.network_w
             today.fabric_on_h += hours
-        surplus_w = self._surplus_w(self._running, self._spared) if self._running else 0.0
+        if not self._running:  # Adding and taking away leaves a trace of rounding.
+            self._spared = self._computing = self._spared_computing = 0.0
+        surplus_w = self._surplus_w(self._computing, self._spared_computing)
+        today.computing_h += self._computing * hours
+        today.spared_h += self._spared_computing * hours
         today.hosts_on_h += self._hosts_on * hours
         today.base_wh += base_w * hours
         today.base_cooling_wh += base_w * hours * (pue - 1)
         today.surplus_wh += surplus_w * hours
         today.surplus_cooling_wh += surplus_w * hours * (pue - 1)
-        level_w = base_w + max(0.0, surplus_w)
+        level_w = base_w + max(0.0, self._surplus_w(self._running, self._spared))
         if level_w > self._limit_w * (1 + 1e-7):
             raise SimulationError(
                 f"At hour {start_h:g} the hosts could draw {level_w:g} W, past their limit of "
@@ -165,11 +184,13 @@ class Meter:
         self._held += new.held - old.held
         self._running += new.running - old.running
         self._spared += new.spared - old.spared
+        self._computing += new.computing - old.computing
+        self._spared_computing += new.spared_computing - old.spared_computing
         if new.swings:
             today, swing_w = self.profile.today, abs(self._surplus_w(new.running, new.spared)) * self._pue
             today.step_swing_w = max(today.step_swing_w, swing_w)
 
-    def _surplus_w(self, running: int, spared: float) -> float:
+    def _surplus_w(self, running: float, spared: float) -> float:
         return running * (self._power.busy_w - self._power.waiting_w) - spared * self._dynamic_w
 
 

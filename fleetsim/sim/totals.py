@@ -37,6 +37,7 @@ def add_up(whole: Ledger, federation: Federation, ledgers: Mapping[str, Ledger])
         whole.faults += Counter({local(name): count for name, count in ledger.faults.items()})
         whole.repairs_h.merge(ledger.repairs_h)
         whole.out_since_h |= dict(enumerate(ledger.out_since_h.values(), len(whole.out_since_h)))
+        whole.borne_usd += ledger.borne_usd
         whole.cost_usd = total([whole.cost_usd, ledger.cost_usd])
     books = [ledger.repair for ledger in ledgers.values()]
     whole.repair.busy_h = list(map(sum, zip(*(each.busy_h for each in books), strict=True)))

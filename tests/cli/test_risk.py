@@ -37,7 +37,11 @@ def simulated(monkeypatch):
         first[:] = first or [run_replicate(setup, replicate)]
         numbers.append(replicate)
         share = harms_of(setup, [replicate])[..., EXPOSURE].sum() / (16 * 8760)
-        return first[0]._replace(figures=first[0].figures | {("time_budget", "unavailable"): share})
+        figures = first[0].figures | {("time_budget", "unavailable"): share}
+        if setup.scenario.description == "Parts":  # Each hour lost takes $5 of them.
+            figures["cost_usd", "parts"] = parts_usd = 5 * share * 16 * 8760
+            figures["metrics", "cost_usd"] += parts_usd
+        return first[0]._replace(figures=figures)
 
     monkeypatch.setattr(years, "run_replicate", copy)
     return numbers
@@ -51,7 +55,7 @@ def test_the_summary_the_folder_and_the_screen(fleetsim, simulated, tmp_path):
     assert (summary["measure"], summary["usd_per_hour"]) == ("unavailable", pytest.approx(2))
     mean, bad, worst = summary["losses"].values()
     assert mean["usd"] == pytest.approx({end: 2 * hours for end, hours in mean["hours"].items()})
-    assert mean["incidents"]["outage"]["duration_h"] * 16 == pytest.approx(mean["hours"]["value"])
+    assert mean["incidents"]["outage"]["count"] == pytest.approx(0.3, abs=4 * (0.3 / 2000) ** 0.5)
     assert worst["incidents"]["outage"]["duration_h"] * 16 > worst["hours"]["value"] > bad["hours"]["value"]
     folder = tmp_path / "risk"
     assert {p.name for p in folder.iterdir()} == {
@@ -64,10 +68,17 @@ def test_the_summary_the_folder_and_the_screen(fleetsim, simulated, tmp_path):
 
     result = risk(load_scenario("site.yaml"), years=20)
     assert result.summary == summary == json.loads((folder / "risk.json").read_text())
-    assert list(result.exceedance) == ["loss_hours", "loss_usd", "chance", "chance_low", "chance_high"]
-    assert all(text in repr(result) for text in ("A <b>[red]site", "1 in 100", "the cost of an installed"))
+    assert list(result.exceedance) == ["loss_hours", "chance", "chance_low", "chance_high"]
+    assert all(text in repr(result) for text in ("A <b>[red]site", "1 in 100", "costs of an installed"))
     assert fleetsim(*RISK, "out=risk", "run.seed=1")[0] == 2
     assert len(simulated) == 40
+
+
+def test_a_bad_years_dollars_hold_its_own_parts(simulated):
+    summary = risk(load_scenario("site.yaml", ["description=Parts"]), years=20).summary
+    assert summary["usd_per_hour"] == pytest.approx(2)
+    for loss in summary["losses"].values():
+        assert loss["usd"]["value"] == pytest.approx(7 * loss["hours"]["value"])
 
 
 def test_with_no_random_incident_it_says_that_it_saved_nothing(fleetsim, simulated, tmp_path):

@@ -91,7 +91,7 @@ def test_overrides_of_every_shape(load, words, hosts):
         ("clusters.a.policy.degraded=x", "clusters.a.policy.degraded: there is no policy"),
         ("clusters.a.queue.file=two.yaml queue.file=two.yaml", "clusters.a.queue: has the class 'logged'"),
         ("fleet.hosts=3", "fleet: belongs to one cluster"),
-        ("jobs.g.hosts=2", "jobs.g.accelerators: sizes a global job"),
+        ("jobs.g.hosts=2", "jobs.g.accelerators: is required for a global"),
         ("jobs.g.accelerators=4", "jobs.g.accelerators: the job needs 4 hosts"),
         ("jobs.g.clusters=[c]", "jobs.g.clusters: there is no 'c'"),
         ("jobs.g.policy.degraded=x", "jobs.g.policy.degraded: there is no policy"),

@@ -235,7 +235,7 @@ def test_an_incident_strikes_all_of_its_region_at_once_and_no_other():
         result = run(
             run={"days": 10, "events": True},
             clusters={"a": site(1, region="west"), "b": site(3, region="west"), "c": site(1, region="east")},
-            incidents={"cut": {"per_year": 200, "for_h": exponential(2), "takes": "grid", **region}},
+            incidents={"cut": {"per_year": 700, "for_h": exponential(2), "takes": "grid", **region}},
         )
         rows = [row for row in logged(result, "events.csv") if row["host"] == "0"]
         return [[(r["time_h"], r["to_state"]) for r in rows if r["cluster"] == name] for name in "abc"]

@@ -67,6 +67,12 @@ def test_one_heading(change, heading, usd):
     assert mean(run(SHOP, change), f"cost_usd.{heading}") == approx(usd)
 
 
+def test_a_job_pays_for_a_standby_cluster_too():
+    site = {"fleet": {"hosts": 1}, "costs": {"host_usd": 365 * 5}}
+    result = run(run={"days": 1}, clusters={"a": site, "b": site}, jobs={"j": {"accelerators": 8}})
+    assert mean(result, "cost_per_step_usd") == approx(2 / 86400)
+
+
 def test_no_useful_work_has_no_unit_cost():
     result = run(SHOP, jobs=None)
     assert mean(result, "cost_usd") > 0

@@ -1,6 +1,7 @@
 """Domains, the grid and incidents that come at random, against timelines and closed forms."""
 
 import math
+import re
 
 import pytest
 from pytest import approx  # noqa: PT013
@@ -114,13 +115,13 @@ def test_a_repair_goes_on_in_the_dark():
 
 
 @pytest.mark.parametrize(("takes", "hosts"), [("switch", 4), ("power", 1)])
-def test_random_incidents_give_the_availability_of_a_renewal_process(takes, hosts):
+def test_random_incidents_give_the_availability_of_a_queue_with_endless_servers(takes, hosts):
     result = run(
         run={"days": 60, "warmup_days": 5, "replicates": 12},
         fleet={"hosts": hosts},
         incidents={"i": {"per_year": 365 * 2, "for_h": exponential(3), "takes": takes}},
     )
-    assert_agrees(result.replicates["availability"], 1 / (1 + 0.5 / 2), precision=0.05)
+    assert_agrees(result.replicates["availability"], math.exp(-0.25), precision=0.05)
     assert mean(result, "recovery_h") is None
 
 
@@ -136,13 +137,14 @@ def test_generators_start_by_the_binomial():
         assert left.count(share) / 4000 == approx(chance, abs=4 * math.sqrt(chance * (1 - chance) / 4000))
 
 
-def test_a_higher_rate_or_a_longer_run_only_adds_incidents():
-    def drawn(per_year, days):
-        incident = {"per_year": per_year, "for_h": exponential(1e-6), "takes": "storage"}
-        site = scenario(run={"days": days}, fleet={"hosts": 1}, incidents={"i": incident})
-        return {(each.at_h, each.for_h) for each in occurrences(site, Streams(0, 0, "main"))}
+def test_a_higher_rate_a_longer_run_or_more_domains_only_add_incidents():
+    def drawn(per_year, days, hosts):
+        incident = {"per_year": per_year, "for_h": exponential(100), "takes": "switch"}
+        site = scenario(run={"days": days}, fleet={"hosts": hosts}, incidents={"i": incident})
+        return {(each.at_h, each.for_h, each.domains) for each in occurrences(site, Streams(0, 0, "main"))}
 
-    assert set() < drawn(20, 200) < drawn(40, 200) < drawn(40, 500)
+    assert set() < drawn(20, 200, 5) < drawn(40, 200, 5) < drawn(40, 500, 5) < drawn(40, 500, 11)
+    assert {domains for *_, domains in drawn(40, 500, 11)} == {(switch,) for switch in range(11)}
 
 
 def test_a_random_incident_can_bring_faults_and_factors():
@@ -154,8 +156,8 @@ def test_a_random_incident_can_bring_faults_and_factors():
             "storm": {"per_year": 365, "for_h": 6, "rate_factor": 11, "fault": "f", "hosts": [0, 1]},
         },
     )
-    storms = 50 / 1.25
-    assert_agrees(result.replicates["faults"], 50 + 10 * storms / 4 + 2 * storms, precision=35)
+    # Storms that overlap count once.
+    assert_agrees(result.replicates["faults"], 50 + 500 * -math.expm1(-0.25) + 2 * 50, precision=45)
 
 
 @pytest.mark.parametrize(
@@ -180,6 +182,7 @@ def test_a_random_incident_can_bring_faults_and_factors():
             {"incidents": {"i": {"at_h": 1, "for_h": 1, "takes": "switch", "leaves": 0.5}}},
             "incidents.i.leaves",
         ),
+        ({"incidents": {"i": {"at_h": 1, "for_h": 1, "takes": "switch", "racks": [0]}}}, "incidents.i.racks"),
         ({"power": {"cap_kw": 5}}, "power.cap_kw"),
         ({"power": {"recovery": {"fail_chance": 0.1}}}, "power.recovery.fault"),
         ({"power": {"recovery": {"fault": "nope"}}}, "power.recovery.fault"),
@@ -187,4 +190,24 @@ def test_a_random_incident_can_bring_faults_and_factors():
 )
 def test_bad_input_names_its_key(change, key):
     with pytest.raises(InputError, match=f"^{key}: "):
+        scenario(RACKS, change)
+
+
+@pytest.mark.parametrize(
+    ("change", "hint"),
+    [
+        ({"cooling": {"pue": 1.3}}, "Did you mean 'power.pue'?"),
+        ({"power": {"battery_min": 5}}, "Did you mean 'grid.battery_min'?"),
+        ({"pooling": {"move_min": 5}}, "for a scenario with clusters"),
+        ({"region": "west"}, "for a scenario with clusters"),
+        ({"jobs": {"j": {"hosts": 1, "clusters": ["a"]}}}, "for a scenario with clusters"),
+        ({"power": {"cap_kw": "1,200"}}, "without commas"),
+        (
+            {"fleet": None, "clusters": {"a": {}}, "policy": {"degraded": "keep"}},
+            "clusters.NAME.policy.degraded",
+        ),
+    ],
+)
+def test_a_key_in_the_wrong_place_is_shown_the_right_one(change, hint):
+    with pytest.raises(InputError, match=re.escape(hint)):
         scenario(RACKS, change)

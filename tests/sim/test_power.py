@@ -66,6 +66,14 @@ def test_a_meter_that_misses_a_job_fails_the_run(monkeypatch):
         run(HALL)
 
 
+@pytest.mark.parametrize("field", ["computing", "spared_computing"])
+def test_a_meter_that_misreads_the_computing_fails_the_run(monkeypatch, field):
+    load = Lifecycle.load
+    monkeypatch.setattr(Lifecycle, "load", lambda job: load(job)._replace(**{field: 1.0}))
+    with pytest.raises(SimulationError, match="do not balance"):
+        run(HALL, power={"cap_kw": 1.6})
+
+
 def test_a_draw_past_the_cap_fails_the_run(monkeypatch):
     monkeypatch.setattr(Throttler, "_set_speeds", lambda _: None)
     with pytest.raises(SimulationError, match="past their limit"):
@@ -94,6 +102,18 @@ def test_a_quarter_of_the_dynamic_power_sets_the_speed(cap, exponent, speed):
 def test_a_cap_that_the_load_stays_under_does_nothing():
     result = run(HALL, power={"cap_kw": 2.2}, jobs={"j": {"hosts": 2}})
     assert (mean(result, "goodput"), mean(result, "throttled_share")) == (approx(1), 0)
+
+
+def test_a_cold_spare_takes_none_of_the_cap_until_it_starts():
+    result = run(
+        HALL,
+        CRASH,
+        fleet={"hosts": 5},
+        scheduler={"cold_spares": 1},
+        power={"cap_kw": 4, "speed_exponent": 1},
+        incidents=at((12, "dead", 0)),
+    )
+    assert mean(result, "goodput") == approx((1 + 3100 / 3200) / 2, abs=1e-3)
 
 
 def test_a_job_that_ends_gives_its_power_to_the_other():
@@ -145,7 +165,7 @@ def test_hosts_go_dark_where_the_lowest_speed_is_too_much():
     assert mean(result, "host_states.down.no_power") == approx(0.25)
     assert mean(result, "step_mean_s") == approx(1 / math.sqrt((1300 - 600) / 2400), rel=2e-3)
     assert mean(result, "repair_p50_h") is None
-    assert any("1 hosts were switched off" in warning for warning in result.summary["warnings"])
+    assert any("switched off up to 1 of" in warning for warning in result.summary["warnings"])
 
 
 def test_a_throttled_service_answers_more_slowly():
@@ -178,10 +198,19 @@ def test_the_seasons_and_a_file_set_the_temperature(tmp_path):
     )
     assert (mean(summer, "pue"), mean(winter, "pue")) == approx((1.25, 1.05), abs=1e-4)
     file = tmp_path / "weather.csv"
-    file.write_text("time,temperature_c\n2026-07-01 00:00,10\n2026-07-01 12:00,30\n2026-07-02 00:00,30\n")
+    file.write_text("time,temperature_c\n0,10\n12,30\n24,30\n30,30\n")
     logged = run(HALL, cooling=cooling, ambient={"file": str(file)}, run={"days": 4})
-    assert list(logged.daily["pue"]) == approx([1.25, 1.2, 1.25, 1.2])
+    assert list(logged.daily["pue"]) == approx([1.25, 1.225, 1.25, 1.225])
     assert any("is repeated" in warning for warning in logged.summary["warnings"])
+
+
+def test_a_last_reading_at_midnight_closes_its_day(tmp_path):
+    file = tmp_path / "weather.csv"
+    file.write_text("time,temperature_c\n0,10\n12,30\n24,10\n")
+    result = run(
+        HALL, cooling={"free_below_c": 0, "pue_per_c": 0.01}, ambient={"file": str(file)}, run={"days": 2}
+    )
+    assert list(result.daily["pue"]) == approx([1.2, 1.2])
 
 
 def test_heat_takes_air_cooling_before_liquid():

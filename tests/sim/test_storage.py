@@ -2,12 +2,12 @@
 
 import math
 import random
-from collections import Counter
+from statistics import fmean
 
 import pytest
 from pytest import approx  # noqa: PT013
 
-from fleetsim.models.shared_storage import Writers, write_times_h
+from fleetsim.models.shared_storage import Writers, shares_of
 from tests.support import at, job_hours, mean, run
 
 # Alone, a checkpoint takes an hour to write or to read.
@@ -100,27 +100,50 @@ def mean_write_h(jobs, alone_h, between_h):
 @pytest.mark.parametrize("jobs", [1, 2, 8, 150])
 @pytest.mark.parametrize("load", [0.1, 1, 3])
 def test_periodic_writes_slow_each_other_as_in_a_closed_queue(jobs, load):
-    assert write_times_h((Writers(load / jobs, 1.0, jobs),)) == approx([mean_write_h(jobs, load / jobs, 1.0)])
+    assert shares_of((Writers(load / jobs, 1.0, jobs),)).write_times_h == approx(
+        [mean_write_h(jobs, load / jobs, 1.0)]
+    )
+
+
+def every_transfer(jobs, until_h, rng, restores=0, restore_at_h=math.inf):
+    """Yields the job, start and end of each write. The first `restores` jobs begin with a read."""
+    due_h = {n: restore_at_h if n < restores else rng.random() * job.between_h for n, job in enumerate(jobs)}
+    now_h, left_h, began_h = 0.0, {}, {}
+    while now_h < until_h:
+        step_h = min([due - now_h for due in due_h.values()] + [h * len(left_h) for h in left_h.values()])
+        now_h, left_h = now_h + step_h, {n: h - step_h / len(left_h) for n, h in left_h.items()}
+        for n in [n for n, h in left_h.items() if h < 1e-12]:
+            del left_h[n]
+            due_h[n] = now_h + jobs[n].between_h * rng.uniform(0.5, 1.5)  # So that none stay in step.
+            yield n, began_h[n], now_h
+        for n in [n for n, due in due_h.items() if due < now_h + 1e-12]:
+            del due_h[n]
+            left_h[n], began_h[n] = jobs[n].alone_h, now_h
 
 
 def test_unlike_writers_against_making_every_write():
-    kinds, rng = (Writers(0.3, 1.0, 1), Writers(0.1, 0.7, 3)), random.Random(1)
+    kinds = (Writers(0.3, 1.0, 1), Writers(0.1, 0.7, 3))
     jobs = [kind for kind in kinds for _ in range(kind.jobs)]
-    due_h, left_h = {n: rng.random() for n in range(len(jobs))}, {}
-    now_h, writes, writing_h = 0.0, Counter(), Counter()
-    while now_h < 4000:
-        step_h = min([due - now_h for due in due_h.values()] + [h * len(left_h) for h in left_h.values()])
-        now_h, left_h = now_h + step_h, {n: h - step_h / len(left_h) for n, h in left_h.items()}
-        for n in list(left_h):
-            writing_h[jobs[n]] += step_h
-            if left_h[n] < 1e-9:
-                del left_h[n]
-                writes[jobs[n]] += 1
-                due_h[n] = now_h + jobs[n].between_h * rng.uniform(0.5, 1.5)  # So that none stay in step.
-        for n in [n for n, due in due_h.items() if due < now_h + 1e-9]:
-            del due_h[n]
-            left_h[n] = jobs[n].alone_h
-    assert write_times_h(kinds) == approx([writing_h[kind] / writes[kind] for kind in kinds], rel=0.02)
+    writes = list(every_transfer(jobs, 4000, random.Random(1)))
+    means_h = [fmean(end - start for n, start, end in writes if jobs[n] is kind) for kind in kinds]
+    assert shares_of(kinds).write_times_h == approx(means_h, rel=0.02)
+
+
+@pytest.mark.parametrize(("others", "error"), [(9, 0.1), (18, 0.25), (45, 0.1)])
+def test_a_mass_restart_beside_writers_against_making_every_write(others, error):
+    """Their load is 0.5, 1 and 2.5. Near 1 the writers take longest to pile up, which the mean skips."""
+    jobs, rng = [Writers(1 / 18, 1.0, 1)] * (6 + others), random.Random(1)
+    runs = [every_transfer(jobs, 8, rng, 6, 5.0) for _ in range(8)]
+    expected_h = fmean(
+        end - start for each in runs for n, start, end in each if n < 6 and abs(start - 5) < 1e-9
+    )
+    result = run(
+        STORE,
+        fleet={"hosts": 12 + others},
+        jobs={"j": {"count": 6 + others, "checkpoint_gbyte": 200, "checkpoint_min": 60}},
+        incidents=at((5, "dead", *range(6))),
+    )
+    assert job_hours(result, "restart") * (6 + others) / 6 == approx(expected_h, rel=error)
 
 
 def test_jobs_write_as_slowly_as_the_closed_queue_says():

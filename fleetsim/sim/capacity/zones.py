@@ -31,7 +31,7 @@ class Zones:
         self.zone_hosts = zone_hosts
         self.held = np.zeros(-(-hosts // zone_hosts), dtype=np.int64)
         self.speeds: Floats = np.ones(len(self.held))
-        self._any_throttled = False
+        self._common_speed: float | None = 1.0
         self._seats: dict[int, Counter[int]] = {}  # Each holder's hosts by zone.
         self._holders: dict[int, set[int]] = {}
         self.on_load_changed: list[Callable[[], None]] = []
@@ -49,16 +49,20 @@ class Zones:
 
     def throttle_of(self, holder: int) -> Throttle | None:
         """None at full speed."""
-        by_speed: Counter[float] = Counter()
-        for zone, hosts in self._seats[holder].items() if self._any_throttled else ():
-            by_speed[self.speeds.item(zone)] += hosts
+        by_speed, seat = Counter[float](), self._seats[holder]
+        if self._common_speed:
+            by_speed[self._common_speed] = seat.total()
+        else:
+            for zone, hosts in seat.items():
+                by_speed[self.speeds.item(zone)] += hosts
         return Throttle(by_speed, self.speeds, self.zone_hosts) if min(by_speed, default=1) < 1 else None
 
     def set_speeds(self, speeds: Floats) -> None:
         """The old array stays as it is, for the throttles that were made from it."""
-        changed = np.flatnonzero(speeds != self.speeds).tolist()
-        self.speeds, self._any_throttled = speeds, bool(speeds.min() < 1)
-        for holder in sorted({holder for zone in changed for holder in self._holders.get(zone, ())}):
+        changed = np.flatnonzero(speeds != self.speeds)
+        self.speeds, self._common_speed = speeds, speeds.item(0) if speeds.min() == speeds.max() else None
+        in_changed = (holder for zone in changed for holder in self._holders.get(int(zone), ()))
+        for holder in sorted(self._seats if len(changed) == len(speeds) else set(in_changed)):
             for listener in self.on_speed_changed:
                 listener(holder)
 

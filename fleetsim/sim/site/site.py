@@ -63,14 +63,14 @@ class Site:
         self._switches = SwitchOutages(env, scenario, streams, hosts)
         self._limits = Limits(scenario) if _has_limits(scenario, climate, cuts) else None
         self._outages = PowerOutages(env, scenario, streams, hosts, physics.course, meter)
-        self._throttler = Throttler(env, scenario, zones) if zones else None
+        self._throttler = Throttler(env, scenario, zones, meter) if zones else None
         self._conditions: object = None
         self._fitting: object = None
         self._limit_w = math.inf
         self.recoveries: dict[str, Recovery] = {}
         self.on_changed: list[Callable[[], None]] = []
         self.hosts_over_cap = 0
-        """The most that were off with no cut in force."""
+        """The most that were off for too little supply, while nothing was cut off whole."""
         self._supply(env.now, None)
         env.process(self._follow(cuts, scenario.run.days * 24))
 
@@ -114,10 +114,10 @@ class Site:
                 self._fitting, cause = fitting, begun.of.source if begun else OVER_CAP
                 recovery = self._recovery_from(begun) if begun else None
                 self._outages.keep_on(self._limits.hosts_kept_on(fitting), cause, recovery)
-                if not cuts:
+                if all(cut.leaves for cut in cuts):
                     self.hosts_over_cap = max(self.hosts_over_cap, int((~self._outages.kept_on).sum()))
             if self._throttler:
-                self._throttler.set_limits(limits, self._outages.kept_on)
+                self._throttler.set_limits(limits)
         self._meter.set_supply(pue, self._limit_w)
 
     def _recovery_from(self, cut: Cut) -> Recovery | None:

@@ -9,11 +9,12 @@ from itertools import count
 from simpy import Environment
 
 from fleetsim.models.checkpoints import SAME_INSTANT_H
-from fleetsim.models.shared_storage import Writers, write_times_h
+from fleetsim.models.shared_storage import Shares, Writers, shares_of
 from fleetsim.sim.clock import LIMITS, Alarm, OnceAnInstant
 
 _BLOCKED_H = 1e9  # A write to a store that is down. Finite, so that the share done of one can be kept.
 _TOLERANCE = 0.01  # A smaller change in the time of a write is not passed on to all its jobs.
+_SLIGHT = 0.002  # Nor is a delay by transfers, which come and go, of less than this share of the cycle.
 
 
 @dataclass(slots=True)
@@ -25,12 +26,12 @@ class _Kind:
 class Storage:
     """Periodic writes are no events: each takes the mean time that the others leave it.
 
-    Restores and the writes before an eviction are transfers, which share what the periodic writes leave.
+    Restores and the writes before an eviction are transfers, which are events, and share with them.
     """
 
     def __init__(self, env: Environment, gbyte_s: float | None) -> None:
         self._env, self._full_gbyte_h = env, gbyte_s * 3600 if gbyte_s else math.inf
-        self._gbyte_h, self._writes_under_way = self._full_gbyte_h, 0.0
+        self._gbyte_h, self._share_each = self._full_gbyte_h, 1.0
         self._kinds: dict[tuple[float, float], _Kind] = {}
         self._kind_of: dict[int, tuple[float, float]] = {}
         self._review = OnceAnInstant(env, LIMITS, self._share_out)
@@ -66,7 +67,7 @@ class Storage:
         ticket = next(self._tickets)
         self._transfers[job] = ticket, on_done
         heapq.heappush(self._ends, (self._got_gbyte + gbyte, ticket, job))
-        self._watch()
+        self._review.call()
 
     def stop(self, job: int) -> None:
         if key := self._kind_of.pop(job, None):
@@ -77,6 +78,7 @@ class Storage:
         if job in self._transfers:
             self._count()
             del self._transfers[job]
+            self._review.call()
             self._watch()
 
     def _alone_h(self, gbyte: float) -> float:
@@ -88,11 +90,14 @@ class Storage:
         writers = tuple(
             Writers(self._alone_h(gbyte), between_h, len(k.jobs)) for (gbyte, between_h), k in kinds
         )
-        is_scarce = writers and 0 < self._gbyte_h < math.inf
-        times_h = write_times_h(writers) if is_scarce else [each.alone_h for each in writers]
-        self._writes_under_way = 0.0
-        for (_, kind), each, write_h in zip(kinds, writers, times_h, strict=True):
-            self._writes_under_way += each.jobs * write_h / (write_h + each.between_h)
+        quiet = busy = Shares(tuple(each.alone_h for each in writers), 1.0)
+        if 0 < self._gbyte_h < math.inf:
+            quiet, busy = shares_of(writers), shares_of(writers, len(self._transfers))
+        self._share_each = busy.of_a_transfer
+        for (_, kind), each, quiet_h, busy_h in zip(
+            kinds, writers, quiet.write_times_h, busy.write_times_h, strict=True
+        ):
+            write_h = busy_h if busy_h - quiet_h > _SLIGHT * each.between_h else quiet_h
             if abs(write_h - kind.write_h) > _TOLERANCE * write_h:
                 kind.write_h = write_h
                 for on_time in list(kind.jobs.values()):
@@ -100,7 +105,7 @@ class Storage:
         self._watch()
 
     def _each_gbyte_h(self) -> float:
-        return self._gbyte_h / (1 + self._writes_under_way) / len(self._transfers)
+        return self._gbyte_h * self._share_each
 
     def _count(self) -> None:
         elapsed_h, self._counted_until_h = self._env.now - self._counted_until_h, self._env.now
@@ -122,5 +127,6 @@ class Storage:
     def _finish_first(self) -> None:
         self._count()
         _, on_done = self._transfers.pop(heapq.heappop(self._ends)[2])
+        self._review.call()
         self._watch()
         on_done()

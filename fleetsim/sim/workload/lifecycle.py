@@ -108,7 +108,10 @@ class Lifecycle:
             )
         pace = self._tenancy.truth.pace
         swings = pace.computing < 1 - 1e-9 or self._progress.pauses_to_write
-        return Load(accelerators, accelerators, accelerators * pace.throttling.spared_at_peak, swings)
+        computing, (_, spared_at_peak, spared) = accelerators * pace.computing, pace.throttling
+        return Load(
+            accelerators, accelerators, accelerators * spared_at_peak, computing, computing * spared, swings
+        )
 
     def open_day(self) -> None:
         if self.phase is Phase.RUNNING:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 
 from fleetsim.results.tally import Tally
+from fleetsim.scenario.costs import Costs
+from fleetsim.scenario.domains import DOMAINS
 from fleetsim.scenario.draws import mean_of
 from fleetsim.scenario.federation import Federation, Pooling
 from fleetsim.scenario.members import misfit_of
@@ -40,6 +42,12 @@ def as_supplied(federation: Federation, cluster: str, scenario: Scenario) -> Sce
 
 def without_effect(federation: Federation) -> Iterator[str]:
     yield from _of_moves(federation)
+    for name, incident in federation.incidents.items():
+        if incident.per_year and incident.takes in DOMAINS and not incident.domains:
+            yield f"incidents.{name}.per_year counts for a whole region. In a cluster it is of each domain."
+    unpriced = [name for name, member in federation.clusters.items() if member.costs == Costs()]
+    if 0 < len(unpriced) < len(federation.clusters):
+        yield f"These clusters have no costs, so the totals leave them out: {', '.join(unpriced)}."
     queue = federation.queue
     for key in () if queue.file else ("columns", "time_unit", "date_order"):
         if getattr(queue, key):

@@ -89,6 +89,7 @@ def short_warmup(scenario: Scenario, roster: Roster) -> Iterator[str]:
     for name, fault in scenario.fabric_faults.items():
         if fabric_faults_per_h(scenario, name):
             lasts_h[name] = max(fabric_repair_h(scenario, name), _lead_h(scenario, fault.remedy))
+    lasts_h |= {name: mean_of(each.for_h) for name, each in scenario.incidents.items() if each.per_year}
     if lasts_h:
         slowest = max(lasts_h, key=lasts_h.__getitem__)
         days = lasts_h[slowest] / 24

@@ -58,6 +58,21 @@ def of_clusters(setup: AnySetup, tallies: Mapping[str, Tally]) -> Iterator[str]:
             yield doubt if own is setup else f"In {name}: {doubt}"
 
 
+def of_speeds(setup: AnySetup) -> Iterator[str]:
+    if isinstance(setup, Setup):
+        return
+    federation = setup.scenario
+    entries = {**federation.jobs, **federation.queue.all_classes}
+    speeds = {
+        n: {federation.clusters[c].speed for c in federation.clusters_for(e)} for n, e in entries.items()
+    }
+    if names := [name for name in entries if len(speeds[name]) > 1]:
+        yield (
+            f"An hour on a slower cluster counts as no loss, so a failover costs more than this shows for: "
+            f"{', '.join(names)}. Compare useful_steps in a run."
+        )
+
+
 def _not_a_usual_year(setup: Setup) -> Iterator[str]:
     scenario = setup.scenario
     timed = [(f"incidents.{name}", each.at_h) for name, each in scenario.incidents.items()]

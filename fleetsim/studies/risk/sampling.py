@@ -49,10 +49,11 @@ def _plain(years: Numbers, simulate: Simulate, pilot: Numbers) -> Sample:
 
 
 def _groups(score: Floats, years: Numbers, budget: int) -> list[Numbers]:
-    """They shrink toward the top. Years of one score stay together."""
+    """They shrink toward the top. Years of one score stay together, and quiet ones by themselves."""
     count = min(max(budget // 20, 4), 20, budget // _FEWEST)
     top_share = max(_TOP_SHARE, 0.25 / budget)
     edges = np.quantile(score[years], 1 - np.geomspace(1, top_share, count)[1:], method="lower")
+    edges = np.append(0.0, np.unique(edges[edges > 0])[2 - budget // _FEWEST :])
     group_of = edges.searchsorted(score[years])
     return [years[group_of == group] for group in np.unique(group_of)]
 

@@ -5,7 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from fleetsim.results.exceedance import Estimate, Floats, curve_of, is_plain, level_of, mean_of, weights_of
+from fleetsim.results.exceedance import (
+    Estimate,
+    Floats,
+    Stratum,
+    curve_of,
+    is_plain,
+    level_of,
+    mean_of,
+    weights_of,
+)
 from fleetsim.results.risk_folder import RiskRecord
 from fleetsim.sim.streams import ALL_CLUSTERS, Streams
 from fleetsim.studies.inputs import Prepared
@@ -36,12 +45,18 @@ def assess(
     strata, simulated, pilot = sample_years(harms, run.replicates, years.simulate, random)
     curve, weights = curve_of(strata), weights_of(strata)
     losses, held = np.concatenate([each.losses for each in strata]), harms_of(setup, simulated.tolist())
-    usd_per_h = float(weights @ [years.cost_usd[year] for year in simulated]) / years.installed_h or None
-    mean, levels = mean_of(strata), {n: level_of(strata, curve, n) for n in ONCE_IN_YEARS}
-    rows = {"mean": _row(mean, usd_per_h, _incidents(names, held, weights))}
+    usd_per_h = float(weights @ [years.owning_usd[year] for year in simulated]) / years.installed_h
+    in_usd = _with_losses(strata, losses * usd_per_h + [years.spent_usd[year] for year in simulated])
+    usd_curve, has_usd = curve_of(in_usd), bool(usd_per_h or any(years.spent_usd.values()))
+    levels = {once_in: level_of(strata, curve, once_in) for once_in in ONCE_IN_YEARS}
+    rows = {
+        "mean": _row(mean_of(strata), mean_of(in_usd) if has_usd else None, _incidents(names, harms, None))
+    }
     for once_in, level in levels.items():
         as_bad = {} if level.value is None else _incidents(names, held, weights * (losses >= level.value))
-        rows[f"1_in_{once_in}"] = _row(level, usd_per_h, as_bad)
+        rows[f"1_in_{once_in}"] = _row(
+            level, level_of(in_usd, usd_curve, once_in) if has_usd else None, as_bad
+        )
     summary = {
         "format": FORMAT,
         "fleetsim_version": __version__,
@@ -50,10 +65,11 @@ def assess(
             *doubts.of_levels(levels, run.replicates),
             *doubts.of_saving(names, levels, run.replicates, is_plain=is_plain(strata)),
             *doubts.of_incidents(names, harms, pilot),
+            *doubts.of_speeds(setup),
             *doubts.of_clusters(setup, years.tallies),
         ],
         "measure": "lost" if years.has_work else "unavailable",
-        "usd_per_hour": usd_per_h,
+        "usd_per_hour": usd_per_h if has_usd else None,
         "years": {
             "simulated": run.replicates,
             "pilot": len(pilot),
@@ -64,7 +80,6 @@ def assess(
     }
     exceedance = {
         "loss_hours": curve.loss.tolist(),
-        **({"loss_usd": (curve.loss * usd_per_h).tolist()} if usd_per_h else {}),
         "chance": curve.chance.tolist(),
         "chance_low": curve.low.tolist(),
         "chance_high": curve.high.tolist(),
@@ -72,13 +87,24 @@ def assess(
     return RiskRecord(setup.scenario, prepared.inputs, summary, exceedance)
 
 
-def _row(estimate: Estimate, usd_per_h: float | None, incidents: dict[str, Any]) -> dict[str, Any]:
-    hours = {"value": estimate.value, "low": estimate.low, "high": estimate.high}
-    usd = {end: h and h * usd_per_h for end, h in hours.items()} if usd_per_h else None
-    return {"hours": hours, "usd": usd, "plain_years": estimate.plain_years, "incidents": incidents}
+def _with_losses(strata: list[Stratum], losses: Floats) -> list[Stratum]:
+    each_own = np.split(losses, np.cumsum([len(stratum.losses) for stratum in strata])[:-1])
+    return [stratum._replace(losses=own) for stratum, own in zip(strata, each_own, strict=True)]
 
 
-def _incidents(names: list[str], harms: Floats, weights: Floats) -> dict[str, Any]:
+def _row(hours: Estimate, usd: Estimate | None, incidents: dict[str, Any]) -> dict[str, Any]:
+    def ends(estimate: Estimate) -> dict[str, float | None]:
+        return {"value": estimate.value, "low": estimate.low, "high": estimate.high}
+
+    return {
+        "hours": ends(hours),
+        "usd": usd and ends(usd),
+        "plain_years": hours.plain_years,
+        "incidents": incidents,
+    }
+
+
+def _incidents(names: list[str], harms: Floats, weights: Floats | None) -> dict[str, Any]:
     """What a year held on average, of those that have weight."""
     means = np.average(harms, axis=0, weights=weights).tolist() if names else []
     return {

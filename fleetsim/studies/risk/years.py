@@ -22,7 +22,9 @@ class Years:
         clusters, whole = clusters_of(setup), as_one(setup.scenario)
         self.installed_h = YEAR_H * sum(own.scenario.fleet.accelerators for own in clusters.values())
         self.has_work = bool(whole.jobs or whole.services or whole.queue.has_jobs)
-        self.cost_usd: dict[int, float] = {}
+        self.owning_usd: dict[int, float] = {}
+        self.spent_usd: dict[int, float] = {}
+        """The costs that follow a year's luck. `owning_usd` has the rest."""
         self.tallies = {name: Tally() for name in clusters}
 
     def simulate(self, replicates: Numbers) -> Floats:
@@ -31,7 +33,10 @@ class Years:
         outcomes = in_order(partial(run_replicate, self._setup), numbers, self._setup.scenario.run.workers)
         for number, outcome in zip(numbers, outcomes, strict=True):
             losses.append(self._loss_h(outcome.figures))
-            self.cost_usd[number] = outcome.figures["metrics", "cost_usd"]
+            self.spent_usd[number] = sum(
+                outcome.figures["cost_usd", heading] for heading in ("parts", "moves")
+            )
+            self.owning_usd[number] = outcome.figures["metrics", "cost_usd"] - self.spent_usd[number]
             for name, own in (outcome.clusters or {CLUSTER: outcome}).items():
                 self.tallies[name].add(own.figures, own.daily)
             self._on_year()
