@@ -74,8 +74,8 @@ def test_the_summary_the_folder_and_the_screen(fleetsim, simulated, tmp_path):
     assert len(simulated) == 40
 
 
-def test_a_bad_years_dollars_hold_its_own_parts(simulated):
-    summary = risk(load_scenario("site.yaml", ["description=Parts"]), years=20).summary
+def test_a_bad_years_dollars_hold_its_own_parts(simulated, tmp_path):
+    summary = risk(load_scenario(tmp_path / "site.yaml", ["description=Parts"]), years=20).summary
     assert summary["usd_per_hour"] == pytest.approx(2)
     for loss in summary["losses"].values():
         assert loss["usd"]["value"] == pytest.approx(7 * loss["hours"]["value"])

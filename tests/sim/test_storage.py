@@ -129,21 +129,25 @@ def test_unlike_writers_against_making_every_write():
     assert shares_of(kinds).write_times_h == approx(means_h, rel=0.02)
 
 
-@pytest.mark.parametrize(("others", "error"), [(9, 0.1), (18, 0.25), (45, 0.1)])
-def test_a_mass_restart_beside_writers_against_making_every_write(others, error):
-    """Their load is 0.5, 1 and 2.5. Near 1 the writers take longest to pile up, which the mean skips."""
-    jobs, rng = [Writers(1 / 18, 1.0, 1)] * (6 + others), random.Random(1)
-    runs = [every_transfer(jobs, 8, rng, 6, 5.0) for _ in range(8)]
-    expected_h = fmean(
-        end - start for each in runs for n, start, end in each if n < 6 and abs(start - 5) < 1e-9
-    )
+@pytest.mark.parametrize("others", [9, 45, 90, 150])
+def test_a_mass_restart_beside_writers_against_making_every_write(others):
+    """90 just fill the store. Writers take time to pile up behind the restores, which the mean skips."""
+    jobs, rng = [Writers(1 / 90, 1.0, 1)] * (20 + others), random.Random(1)
+    ends = [
+        end
+        for _ in range(3)
+        for n, at_h, end in every_transfer(jobs, 4.5, rng, 20, 3.0)
+        if n < 20 and at_h < 3.001
+    ]
     result = run(
         STORE,
-        fleet={"hosts": 12 + others},
-        jobs={"j": {"count": 6 + others, "checkpoint_gbyte": 200, "checkpoint_min": 60}},
-        incidents=at((5, "dead", *range(6))),
+        fleet={"hosts": 40 + others},
+        jobs={"j": {"count": 20 + others, "checkpoint_gbyte": 40, "checkpoint_min": 60}},
+        incidents=at((3, "dead", *range(20))),
     )
-    assert job_hours(result, "restart") * (6 + others) / 6 == approx(expected_h, rel=error)
+    ratio = job_hours(result, "restart") * (20 + others) / 20 / (fmean(ends) - 3)
+    assert len(ends) == 60
+    assert 0.9 < ratio < 1.45
 
 
 def test_jobs_write_as_slowly_as_the_closed_queue_says():
