@@ -3,7 +3,7 @@
 from hypothesis import strategies as st
 
 from fleetsim.scenario.merging import merge
-from tests.generated import fixed, hours, job, job_class, one_of, scenarios, service, training
+from tests.generated import fixed, hours, job, job_class, one_of, scenarios, scheduler, service, training
 from tests.queues import DEAD
 from tests.support import exponential
 
@@ -48,15 +48,7 @@ _members = st.tuples(
                 {"backfill": one_of(["easy", "greedy", "none"])},
                 optional={"classes": fixed({"own_class": job_class})},
             ),
-            "scheduler": fixed(
-                {
-                    "preempt_after_h": one_of([1, 0, None]),
-                    "hot_spares": one_of([0, 4]),
-                    "cold_spares": one_of([0, 4]),
-                    "cold_start_min": one_of([0, 45]),
-                    "quarantine": fixed({"crashes": one_of([None, 2]), "fix_h": hours}),
-                }
-            ),
+            "scheduler": scheduler,
         },
         optional={"jobs": fixed({"own": _own_job}), "services": fixed({"s": service})},
     ),

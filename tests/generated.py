@@ -250,6 +250,15 @@ service = fixed(
         "reload_min": one_of([10, 0]),
     }
 )
+scheduler = fixed(
+    {
+        "preempt_after_h": one_of([1, 0, None]),
+        "hot_spares": one_of([0, 4]),
+        "cold_spares": one_of([0, 4]),
+        "cold_start_min": one_of([0, 45]),
+        "quarantine": fixed({"crashes": one_of([None, 2]), "fix_h": hours}),
+    }
+)
 # It lies over `scenarios` too, and brings in all that competes for hosts.
 workloads = fixed(
     {
@@ -260,15 +269,7 @@ workloads = fixed(
             }
         ),
         "jobs": fixed({"j": fixed(training)}),
-        "scheduler": fixed(
-            {
-                "preempt_after_h": one_of([1, 0, None]),
-                "hot_spares": one_of([0, 4]),
-                "cold_spares": one_of([0, 4]),
-                "cold_start_min": one_of([0, 45]),
-                "quarantine": fixed({"crashes": one_of([None, 2]), "fix_h": hours}),
-            }
-        ),
+        "scheduler": scheduler,
         "policy": fixed({"degraded": one_of(["evict", "keep", "break_even"])}),
     },
     optional={"services": fixed({"s": service | st.tuples(service, staggered).map(lambda two: merge(*two))})},
