@@ -30,3 +30,9 @@ class RunRecord:
     def whole(self) -> Scenario:
         """What the totals are of."""
         return as_one(self.scenario)
+
+    @property
+    def energy_mwh(self) -> dict[str, Any]:
+        """By phase. A folder whose summary lacks this table has it among its details."""
+        table: dict[str, Any] = self.summary.get("energy_mwh") or self.details["energy_mwh"]
+        return table
