@@ -15,9 +15,10 @@ from fleetsim.results import exact_folder, folder, risk_folder
 from fleetsim.results.record import RunRecord
 from fleetsim.results.sweep_folder import Row, SweepFolder, columns_of
 from fleetsim.results.tables import to_frame
+from fleetsim.scenario.extending import read_scenario
 from fleetsim.scenario.federation import AnyScenario
 from fleetsim.scenario.hardware import PROFILE_KEYS
-from fleetsim.scenario.loading import read_scenario, to_data
+from fleetsim.scenario.loading import to_data
 from fleetsim.scenario.overrides import Override, plain_value
 from fleetsim.scenario.schema import Scenario
 from fleetsim.studies.risk.scope import YEARS, yearly

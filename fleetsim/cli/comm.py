@@ -38,8 +38,8 @@ def main(flags: Sequence[str]) -> int:
 
 
 def _gradients(name_or_path: str, job: str | None, fraction: Range) -> dict[str, Any]:
+    from fleetsim.scenario.extending import read_scenario
     from fleetsim.scenario.federation import one_cluster
-    from fleetsim.scenario.loading import read_scenario
     from fleetsim.studies.comm_gradient import gradients_for
     from fleetsim.studies.topology import resolve_scenario
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fleetsim.errors import InputError
+from fleetsim.scenario.extending import read_scenario
 from fleetsim.scenario.federation import AnyScenario
-from fleetsim.scenario.loading import read_scenario
 from fleetsim.scenario.overrides import Override
 from fleetsim.studies.topology import resolve_scenario
 

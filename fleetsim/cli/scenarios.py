@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 
 from fleetsim.errors import InputError, suggest
-from fleetsim.scenario.loading import read_scenario
+from fleetsim.scenario.extending import read_scenario
 from fleetsim.scenario.shipped import shipped_experiments, shipped_files
 
 

@@ -12,7 +12,7 @@ from fleetsim.cli.request import Request, parse_request, unquote
 from fleetsim.errors import InputError
 from fleetsim.results.folder import REPORT
 from fleetsim.results.sweep_folder import SweepFolder, document_of
-from fleetsim.scenario.loading import read_scenario
+from fleetsim.scenario.extending import read_scenario
 from fleetsim.studies import sweeps
 from fleetsim.studies.inputs import Prepared
 

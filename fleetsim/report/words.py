@@ -173,7 +173,7 @@ def scope(record: RunRecord) -> str:
     fleet, run = record.whole.fleet, record.whole.run
     parts = {
         "site": len(sites_of(record)),
-        "accelerator": record.whole.fleet.accelerators,
+        "accelerator": fleet.accelerators,
         "host": fleet.hosts,
         "day": run.days,
         "replicate": run.replicates,

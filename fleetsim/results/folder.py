@@ -13,9 +13,10 @@ from fleetsim.results import atomic
 from fleetsim.results.record import JOB_EVENTS, RunRecord
 from fleetsim.results.tables import from_csv, to_csv
 from fleetsim.scenario import yamlio
+from fleetsim.scenario.extending import read_scenario
 from fleetsim.scenario.federation import AnyScenario
 from fleetsim.scenario.input_files import files_in, with_files
-from fleetsim.scenario.loading import build_scenario, read_scenario, to_data
+from fleetsim.scenario.loading import build_scenario, to_data
 from fleetsim.version import FORMAT, __version__
 
 SUMMARY = "summary.json"

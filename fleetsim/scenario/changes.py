@@ -37,6 +37,10 @@ class Incident(Section):
         return (self.per_year or 0.0) / YEAR_H
 
     @property
+    def factors_set(self) -> list[str]:
+        return [field for field in INCIDENT_FACTORS if getattr(self, field) != 1]
+
+    @property
     def span_h(self) -> tuple[float, float]:
         assert self.at_h is not None
         return self.at_h, self.at_h + mean_of(self.for_h)

@@ -21,7 +21,8 @@ MAX_EXTENDS = 50
 _parse = lru_cache(maxsize=64)(yamlio.parse)  # Many clusters may extend one file.
 
 
-def read_flat(name_or_path: str | os.PathLike[str]) -> dict[str, Any]:
+def read_scenario(name_or_path: str | os.PathLike[str]) -> dict[str, Any]:
+    """The file's keys over all that it extends, not yet checked."""
     return _flatten(_locate(name_or_path, Path(), "scenario"), ())
 
 

@@ -1,13 +1,12 @@
-"""From a file and its overrides to a scenario, and from a scenario back to plain data."""
+"""From plain data and its overrides to a scenario, and from a scenario back to plain data."""
 
-import os
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from fleetsim.errors import within_cluster
-from fleetsim.scenario.extending import anchored, drop_shared_run_keys, read_cluster, read_flat
+from fleetsim.scenario.extending import anchored, drop_shared_run_keys, read_cluster
 from fleetsim.scenario.federation import AnyScenario
 from fleetsim.scenario.federation_checks import validate_federation
 from fleetsim.scenario.hardware import PROFILE_KEYS
@@ -17,11 +16,6 @@ from fleetsim.scenario.overrides import Override
 from fleetsim.scenario.validation import validate
 
 _TOPOLOGY_SETTINGS = ("network.topology.kind", "network.topology.chunk_bytes", "network.topology.scale")
-
-
-def read_scenario(name_or_path: str | os.PathLike[str]) -> dict[str, Any]:
-    """The file's keys over all that it extends, not yet checked."""
-    return read_flat(name_or_path)
 
 
 def apply_overrides(data: dict[str, Any], overrides: Iterable[Override]) -> dict[str, Any]:

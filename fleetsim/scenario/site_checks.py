@@ -1,7 +1,7 @@
 """Checks of incidents, and of power, cooling and the grid."""
 
 from fleetsim.errors import InputError
-from fleetsim.scenario.changes import INCIDENT_FACTORS, Incident
+from fleetsim.scenario.changes import Incident
 from fleetsim.scenario.domains import DOMAINS, count_domains
 from fleetsim.scenario.draws import mean_of
 from fleetsim.scenario.references import require_numbers
@@ -28,8 +28,9 @@ def check_site(scenario: Scenario) -> None:
 
 
 def check_incident(key: str, incident: Incident) -> None:
-    lasting = [field for field in INCIDENT_FACTORS if getattr(incident, field) != 1]
-    lasting += [field for field in ("takes", "ambient_rise_c") if getattr(incident, field)]
+    lasting = incident.factors_set + [
+        field for field in ("takes", "ambient_rise_c") if getattr(incident, field)
+    ]
     if incident.at_h is None and incident.per_year is None:
         raise InputError(f"{key}.at_h: is required, unless per_year makes the incident come at random.")
     if incident.at_h is not None and incident.per_year is not None:

@@ -8,7 +8,7 @@ import pytest
 import fleetsim
 from fleetsim.cli.main import main
 from fleetsim.results import exact_folder
-from fleetsim.scenario.loading import read_scenario
+from fleetsim.scenario.extending import read_scenario
 from fleetsim.scenario.overrides import Override
 from fleetsim.studies.sweeps import plan_points
 from tests.profiles import REMOTE, switch, write_profile

@@ -12,10 +12,15 @@ from fleetsim.sim.cluster import Setup
 TOO_FEW = 10
 
 
-def rare_faults(scenario: Scenario, tally: Tally) -> Iterator[str]:
+def seldom_seen(scenario: Scenario, tally: Tally) -> list[str]:
+    """The random faults that came too seldom to estimate, each with its count."""
     of_fabric = [name for name in scenario.fabric_faults if fabric_faults_per_h(scenario, name)]
     seen = {name: sum(tally.values("faults", name)) for name in (*random_faults(scenario), *of_fabric)}
-    if rare := [f"{name} ({count:.0f})" for name, count in seen.items() if count < TOO_FEW]:
+    return [f"{name} ({count:.0f})" for name, count in seen.items() if count < TOO_FEW]
+
+
+def rare_faults(scenario: Scenario, tally: Tally) -> Iterator[str]:
+    if rare := seldom_seen(scenario, tally):
         yield (
             f"Faults seen too seldom, over all replicates, to estimate their effect: {', '.join(rare)}. "
             f"Raise run.replicates or run.days."

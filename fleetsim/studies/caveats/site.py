@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from fleetsim.models.energy import dynamic_w, rated_w
 from fleetsim.results.tally import Tally
-from fleetsim.scenario.changes import INCIDENT_FACTORS
 from fleetsim.scenario.domains import DOMAINS, count_domains
 from fleetsim.scenario.draws import mean_of
 from fleetsim.scenario.schema import Scenario
@@ -21,7 +20,7 @@ def of_incidents(scenario: Scenario, tally: Tally) -> Iterator[str]:
         key, takes = f"incidents.{name}", incident.takes
         if incident.at_h is not None and incident.at_h >= scenario.run.days * 24:
             yield f"{key}.at_h lies after the end of the run."
-        lasts = takes or incident.ambient_rise_c or any(getattr(incident, f) != 1 for f in INCIDENT_FACTORS)
+        lasts = takes or incident.ambient_rise_c or incident.factors_set
         if mean_of(incident.for_h) and not lasts:
             yield f"{key}.for_h changes nothing, since all its factors are 1."
         if incident.leaves == 1:

@@ -7,8 +7,6 @@ import numpy as np
 from fleetsim.models.roster import Roster
 from fleetsim.results.exceedance import Estimate, Floats
 from fleetsim.results.tally import Tally
-from fleetsim.scenario.effects import random_faults
-from fleetsim.scenario.fabric import fabric_faults_per_h
 from fleetsim.scenario.repair import YEAR_H
 from fleetsim.sim.cluster import Setup
 from fleetsim.sim.replicate import AnySetup
@@ -93,9 +91,7 @@ def _of_cluster(setup: Setup, tally: Tally) -> Iterator[str]:
     """Those of a run's warnings that bear on a year's loss."""
     scenario, daily = setup.scenario, tally.daily()
     roster = Roster(scenario.repair.shifts.values())
-    of_fabric = [name for name in scenario.fabric_faults if fabric_faults_per_h(scenario, name)]
-    seen = {name: sum(tally.values("faults", name)) for name in (*random_faults(scenario), *of_fabric)}
-    if rare := [f"{name} ({count:.0f})" for name, count in seen.items() if count < evidence.TOO_FEW]:
+    if rare := evidence.seldom_seen(scenario, tally):
         yield (
             f"Faults seen too seldom to estimate their effect, which the intervals may leave out: "
             f"{', '.join(rare)}. Only incidents are sought out. Make them incidents, or raise --years."

@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 
 from fleetsim.results.exceedance import Floats
-from fleetsim.scenario.changes import INCIDENT_FACTORS
 from fleetsim.scenario.domains import hosts_per_domain
 from fleetsim.scenario.members import local_name
 from fleetsim.scenario.repair import YEAR_H
@@ -70,7 +69,7 @@ def _harms(setup: Setup, streams: Streams) -> Iterator[tuple[str, str, float, fl
             hosts = hosts_per_domain(scenario, cut.takes) * len(each.domains) or fleet.hosts
             hours += (cut_h := _measured_h(cut.start_h, cut.end_h))
             exposure_h += cut_h * (1 - cut.leaves) * hosts * fleet.accelerators_per_host
-        if incident.ambient_rise_c or any(getattr(incident, field) != 1 for field in INCIDENT_FACTORS):
+        if incident.ambient_rise_c or incident.factors_set:
             hours = _measured_h(each.at_h, each.at_h + each.for_h)
         if hours or (incident.fault and each.at_h >= 0):
             yield each.source, each.name, hours, exposure_h

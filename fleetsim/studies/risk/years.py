@@ -20,7 +20,7 @@ class Years:
     def __init__(self, setup: AnySetup, on_year: Callable[[], None] = lambda: None) -> None:
         self._setup, self._on_year = setup, on_year
         clusters, whole = clusters_of(setup), as_one(setup.scenario)
-        self.installed_h = YEAR_H * sum(own.scenario.fleet.accelerators for own in clusters.values())
+        self.installed_h = YEAR_H * whole.fleet.accelerators
         self.has_work = bool(whole.jobs or whole.services or whole.queue.has_jobs)
         self.owning_usd: dict[int, float] = {}
         self.spent_usd: dict[int, float] = {}
