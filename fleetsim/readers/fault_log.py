@@ -20,7 +20,7 @@ def read_fault_log(
     """The content tells the format, so the file's name does not matter."""
     content = text.decode(data, source)
     if re.match(r"\s*(\{|\[\s*([\[\]{]|$))", content):
-        return FaultLog(join_overlaps(read_fault_trace(content, source)))
+        return join_overlaps(read_fault_trace(content, source))
     table = read_table(content, source, ("host", *_TIMES))
     if not table.lines:
         return FaultLog()
@@ -29,7 +29,7 @@ def read_fault_log(
             raise table.error(row, "end", "is no time. For an outage that never ended, leave it empty.")
     times = read_times(table, _TIMES, "replay", time_unit, date_order, usual_unit="hours")
     starts_h, ends_h = (column.tolist() for column in times.columns_h)
-    return FaultLog(join_overlaps(_outages(table, starts_h, ends_h)), times.unit_assumed)
+    return join_overlaps(_outages(table, starts_h, ends_h), times.unit_assumed)
 
 
 def _outages(table: Table, starts_h: list[float], ends_h: list[float]) -> list[Outage]:

@@ -147,12 +147,12 @@ class Preparer:
 
 
 def _check_log(scenario: Scenario, log: FaultLog) -> None:
-    if len(log.hosts) > scenario.fleet.hosts:
+    if len(log.host_names) > scenario.fleet.hosts:
         raise InputError(
-            f"fleet.hosts: is {scenario.fleet.hosts}, but replay.file names {len(log.hosts)} hosts. "
+            f"fleet.hosts: is {scenario.fleet.hosts}, but replay.file names {len(log.host_names)} hosts. "
             f"Give the whole fleet, hosts that never failed included."
         )
-    first_h = min((outage.start_h for outage in log.outages), default=0.0)
+    first_h = log.start_h.min() if log else 0.0
     if log.unit_assumed and first_h >= scenario.run.days * 24:
         raise InputError(
             f"replay.time_unit: read as hours, the log starts at {first_h:g}, after the run has ended. "

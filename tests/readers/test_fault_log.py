@@ -16,9 +16,8 @@ EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
 
 
 def read(content, **options):
-    return read_fault_log(
-        content if isinstance(content, bytes) else content.encode(), "log.csv", **options
-    ).outages
+    log = read_fault_log(content if isinstance(content, bytes) else content.encode(), "log.csv", **options)
+    return tuple(zip((log.host_names[n] for n in log.hosts), log.start_h, log.end_h, strict=True))
 
 
 @pytest.mark.parametrize(

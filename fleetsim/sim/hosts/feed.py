@@ -120,14 +120,14 @@ class FaultFeed:
             self.scripted_missed += 1
 
     def _replayed(self, log: FaultLog) -> list[_Entry]:
-        if not log.outages:
+        if not log:
             return []
-        shuffled = self._streams.generator(REPLAY).permutation(self._scenario.fleet.hosts).tolist()
-        host_of = dict(zip(log.hosts, shuffled, strict=False))
+        shuffled = self._streams.generator(REPLAY).permutation(self._scenario.fleet.hosts)
+        outages = zip(shuffled[log.hosts].tolist(), log.start_h.tolist(), log.end_h.tolist(), strict=True)
         entries: list[_Entry] = []
-        for number, outage in enumerate(log.outages):
-            host, key = host_of[outage.host], self._streams.key(REPLAY, number)
-            for time_h, starts in ((outage.start_h, True), (outage.end_h, False)):
+        for number, (host, start_h, end_h) in enumerate(outages):
+            key = self._streams.key(REPLAY, number)
+            for time_h, starts in ((start_h, True), (end_h, False)):
                 entries.append((time_h, self._replay, host, starts, key, None))
         return sorted(entries, key=itemgetter(0))  # Stable, so each host's starts and ends still alternate.
 

@@ -191,7 +191,7 @@ def _bursts(scenario: Scenario, log: FaultLog) -> Counter[int]:
     """How often each number of logged outages starts within a minute, and so stops a job only once."""
     sizes: list[int] = []
     first_h = -math.inf
-    for start_h in sorted(o.start_h for o in log.outages if o.start_h < scenario.run.days * 24):
+    for start_h in sorted(log.start_h[log.start_h < scenario.run.days * 24].tolist()):
         if start_h > first_h + 1 / 60:
             first_h = start_h
             sizes.append(0)

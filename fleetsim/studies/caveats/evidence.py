@@ -57,13 +57,13 @@ def hidden_figures(scenario: Scenario, tally: Tally) -> Iterator[str]:
 
 def replay(setup: Setup) -> Iterator[str]:
     log, run = setup.log, setup.scenario.run
-    if setup.scenario.replay.file and not log.outages:
+    if setup.scenario.replay.file and not log:
         yield "replay.file holds no outages."
     if log.unit_assumed:
         yield "The times in replay.file are bare numbers, and were read as hours. Set replay.time_unit."
-    if endless := sum(outage.end_h == math.inf for outage in log.outages):
+    if endless := (log.end_h == math.inf).sum():
         yield f"{endless} of the outages in replay.file have no end, so their hosts never come back."
-    if late := sum(outage.start_h >= run.days * 24 for outage in log.outages):
-        yield f"{late} of the {len(log.outages)} outages in replay.file start after run.days has ended."
-    elif log.outages and (last_days := max(outage.end_h for outage in log.outages) / 24) + 1 < 0.8 * run.days:
+    if late := (log.start_h >= run.days * 24).sum():
+        yield f"{late} of the {len(log)} outages in replay.file start after run.days has ended."
+    elif log and (last_days := log.end_h.max() / 24) + 1 < 0.8 * run.days:
         yield f"replay.file ends after {last_days:.3g} days, so the rest of run.days has no logged outages."

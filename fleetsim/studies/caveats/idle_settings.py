@@ -39,7 +39,7 @@ def without_effect(setup: Setup, tally: Tally) -> Iterator[str]:
         if left := max(tally.values("surprises", f"not_reached.{name}")):
             yield f"campaigns.{name} had up to {left:.0f} hosts still to do when the run ended."
     stages = (stage for fault in random_faults(scenario) for stage in course_of(scenario, fault))
-    crashes = setup.log.outages or any(stops_jobs(scenario, stage) for stage in stages)
+    crashes = setup.log or any(stops_jobs(scenario, stage) for stage in stages)
     for name, job in scenario.jobs.items():
         if (
             job.gradient_gbyte
