@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from difflib import get_close_matches
 
 _MOST_NAMES_LISTED = 12
+FLAGS = "--"
+"""Stands for the section of a setting that is given on the command line."""
 
 
 class InputError(ValueError):
@@ -37,3 +39,8 @@ def suggest(name: str, known: Iterable[str]) -> str:
         return "None is defined."
     more = ", ..." if len(names) > _MOST_NAMES_LISTED else "."
     return f"Choose from: {', '.join(names[:_MOST_NAMES_LISTED])}{more}"
+
+
+def setting_name(section: str, key: str) -> str:
+    """As the user would write it: `replay.date_order`, or `--date-order` in the section `FLAGS`."""
+    return FLAGS + key.replace("_", "-") if section == FLAGS else f"{section}.{key}"

@@ -16,6 +16,7 @@ from tests.support import ROOT
 
 PAGES = {path.name: path for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
 SMALL = ["run.replicates=2", "run.days=1", "run.warmup_days=0", "run.workers=1"]
+SMALL_FLAGS = {"risk": ["--years", "20"], "calibrate": []}
 SMALLER = {"queue.md": ["run.days=0.25"]}
 
 
@@ -47,7 +48,7 @@ def test_examples_run(page, tmp_path, monkeypatch):
         elif language == "sh":
             for command in re.findall(r"^(?:uv run python -m )?fleetsim (.*)", code, flags=re.M):
                 words = shlex.split(command, comments=True)
-                less = ["--years", "20"] if words[0] == "risk" else small if "=" in command else []
+                less = SMALL_FLAGS.get(words[0], small if "=" in command else [])
                 assert main([*words, *less]) == 0, command
 
 

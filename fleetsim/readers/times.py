@@ -10,6 +10,7 @@ from typing import Literal
 
 import numpy as np
 
+from fleetsim.errors import setting_name
 from fleetsim.readers.dates import read_dates
 from fleetsim.readers.numbers import Floats, decimal_mark, is_number, read_floats
 from fleetsim.readers.table import Table
@@ -48,7 +49,7 @@ def read_times(
     first = table.columns[columns[0]]
     sample = list(islice(first, _ROWS_TO_TELL_BY))
     if 2 * sum(map(is_number, sample)) < len(sample):
-        dates = read_dates(table, columns, date_order, f"{section}.date_order")
+        dates = read_dates(table, columns, date_order, setting_name(section, "date_order"))
         return Times(list(_from_first_midnight(dates)), dated=True)
     decimal = decimal or decimal_mark(table, columns)
     numbers = [read_floats(table, column, decimal) for column in columns]
@@ -56,7 +57,8 @@ def read_times(
         raise table.error(
             0,
             columns[0],
-            f"could be a date or a count. Write dates as 2024-03-30 14:05, or set {section}.time_unit.",
+            "could be a date or a count. Write dates as 2024-03-30 14:05, "
+            f"or set {setting_name(section, 'time_unit')}.",
         )
     return count_times(numbers, unit, usual_unit)
 

@@ -1,5 +1,6 @@
 """Where the shipped scenarios, topology profiles and Hydra configs are."""
 
+import os
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parent.parent
@@ -16,6 +17,13 @@ def shipped_files() -> dict[str, Path]:
 
 def shipped_topologies() -> dict[str, Path]:
     return {path.stem: path for path in sorted((DATA_ROOT / "scenarios" / "topologies").glob("*.json"))}
+
+
+def log_path(name_or_path: str | os.PathLike[str]) -> Path:
+    """A user's file, or else the example log that is shipped under that name."""
+    path = Path(os.path.expanduser(name_or_path))
+    examples = {each.stem: each for each in (DATA_ROOT / "scenarios" / "logs").glob("*")}
+    return path if os.path.exists(path) else examples.get(os.fspath(name_or_path), path)
 
 
 def shipped_experiments() -> dict[str, Path]:

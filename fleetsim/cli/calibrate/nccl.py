@@ -1,40 +1,20 @@
-"""`fleetsim calibrate KIND FILE`: from measurements to the keys of a scenario."""
+"""`fleetsim calibrate nccl FILE`: from an all_reduce_perf log to the network section."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
-from fleetsim.cli.parser import Parser, split_verb
-from fleetsim.errors import InputError, suggest
+from fleetsim.cli.parser import Parser
 
-_KINDS_HELP = """\
-kinds:
-  nccl    an all_reduce_perf log, for the network section
-
-Each has its own flags, as in fleetsim calibrate nccl --help."""
-
-_NCCL_EXAMPLES = """\
+_EXAMPLES = """\
 examples:
   fleetsim calibrate nccl all_reduce.log                       show the fit and the network section
   fleetsim calibrate nccl all_reduce.log --out fabric.yaml     write them as a scenario
   fleetsim calibrate nccl table.txt --ranks 512 --hosts 64     a log with no Rank lines"""
 
 
-def main(flags: Sequence[str]) -> int:
-    kind, rest = split_verb(flags)
-    if kind is None or kind.startswith("-"):
-        usage = "fleetsim calibrate KIND FILE ..."
-        parser = Parser("fleetsim calibrate", "Fit the keys of a scenario to a log.", _KINDS_HELP, usage)
-        parser.parse_known_args(flags)
-        parser.error("name the kind of log first, as in calibrate nccl FILE")
-    if kind not in _KINDS:
-        raise InputError(f"calibrate: '{kind}' is not a kind of log. {suggest(kind, _KINDS)}")
-    _KINDS[kind](rest)
-    return 0
-
-
-def _nccl(flags: Sequence[str]) -> None:
-    parser = Parser("fleetsim calibrate nccl", "Fit the network to an all_reduce_perf log.", _NCCL_EXAMPLES)
+def main(flags: Sequence[str]) -> None:
+    parser = Parser("fleetsim calibrate nccl", "Fit the network to an all_reduce_perf log.", _EXAMPLES)
     parser.add_argument("file", metavar="FILE", help="what all_reduce_perf printed, or its JSON output")
     parser.add_argument("--ranks", type=int, metavar="N", help="GPUs in all, if the log does not tell")
     parser.add_argument("--hosts", type=int, metavar="N", help="hosts, if the log does not tell")
@@ -53,6 +33,3 @@ def _nccl(flags: Sequence[str]) -> None:
     else:
         places = {"Written": Path(os.path.expanduser(args.out))} if args.out else {}
         print_screen(nccl_screen(result), places)
-
-
-_KINDS: dict[str, Callable[[Sequence[str]], None]] = {"nccl": _nccl}
