@@ -17,6 +17,7 @@ from fleetsim.scenario.schema import Scenario
 from fleetsim.scenario.validation import validate
 from fleetsim.studies.calibrate.nccl_scenario import scenario_text
 from fleetsim.studies.calibrate.nccl_testbed import Testbed, find_testbed
+from fleetsim.studies.calibrate.writing import rounded
 
 _POOR_FIT_PCT = 10.0
 _LEAST_BANDWIDTH_SHARE = 0.1
@@ -42,7 +43,7 @@ def calibrate_nccl(
     log = read_nccl_log(file)
     testbed = find_testbed(log, str(file), ranks, hosts)
     from_bytes, line = _fit(log.rows, file)
-    sections = _sections(line, testbed, nics)
+    sections = rounded(_sections(line, testbed, nics), 6)
     try:
         scenario = validate(sections)
     except InputError as error:
@@ -96,20 +97,16 @@ def _sections(line: Line, testbed: Testbed, nics: int | None) -> dict[str, Any]:
     hosts, gpus = testbed.hosts, testbed.gpus_per_host
     members = hosts if hosts > 1 else gpus
     gbyte_s = _ring_factor(members) / line.beta_s_per_byte / 1e9
-    hop_us = _rounded(line.alpha_s * 1e6 / (2 * (members - 1)))
+    hop_us = line.alpha_s * 1e6 / (2 * (members - 1))
     fleet = {"hosts": hosts, "accelerators_per_host": gpus}
     if hosts == 1:
-        network = {"intra_host_gbyte_s": _rounded(gbyte_s), "intra_host_latency_us": hop_us}
+        network = {"intra_host_gbyte_s": gbyte_s, "intra_host_latency_us": hop_us}
         return {"fleet": fleet | ({"nics_per_host": nics} if nics else {}), "network": network}
     nics = nics or gpus
     return {
         "fleet": fleet | {"nics_per_host": nics},
-        "network": {"collective": "ring", "nic_gbit_s": _rounded(gbyte_s * 8 / nics), "latency_us": hop_us},
+        "network": {"collective": "ring", "nic_gbit_s": gbyte_s * 8 / nics, "latency_us": hop_us},
     }
-
-
-def _rounded(value: float) -> float:
-    return float(f"{value:.6g}")
 
 
 def _point(row: Row, scenario: Scenario, from_bytes: int) -> dict[str, Any]:

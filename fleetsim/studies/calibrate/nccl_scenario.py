@@ -1,9 +1,9 @@
 """A fit of an nccl-tests log as the text of a scenario file."""
 
-import textwrap
 from collections.abc import Mapping
 from typing import Any
 
+from fleetsim.studies.calibrate.writing import comment_lines, setting_line
 from fleetsim.version import FORMAT
 
 _MEANINGS = {
@@ -25,17 +25,10 @@ def scenario_text(result: Mapping[str, Any], log_name: str) -> str:
     if result["fleet"]["hosts"] > 1:
         notes.append("These times include the links inside the hosts, so leave the intra_host keys unset.")
     notes += (f"Warning: {warning}" for warning in result["warnings"])
-    lines = [
-        line
-        for note in notes
-        for line in textwrap.wrap(note, 108, initial_indent="# ", subsequent_indent="#   ")
-    ]
-    lines.append(f"format: {FORMAT}")
+    lines = [*comment_lines(notes), f"format: {FORMAT}"]
     for section in ("fleet", "network"):
         lines.append(f"{section}:")
-        for key, value in result[section].items():
-            setting = f"  {key}: {value}"
-            lines.append(f"{setting:34} # {_MEANINGS[key]}" if key in _MEANINGS else setting)
+        lines += (setting_line(1, k, value, _MEANINGS.get(k, "")) for k, value in result[section].items())
     lines += [
         "# Add jobs here, or in a file that extends this one:",
         "# jobs:",
