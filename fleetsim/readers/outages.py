@@ -1,18 +1,10 @@
 """A fault log as typed records."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-
-
-class Outage(NamedTuple):
-    host: str
-    start_h: float
-    end_h: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,19 +29,3 @@ class FaultLog:
 
     def __len__(self) -> int:
         return len(self.hosts)
-
-
-def join_overlaps(outages: Iterable[Outage], unit_assumed: bool = False) -> FaultLog:
-    """One that starts as another ends is a fault of its own, unless it is the same row again."""
-    joined: list[Outage] = []
-    for outage in sorted(set(outages)):
-        if joined and joined[-1].host == outage.host and outage.start_h < joined[-1].end_h:
-            joined[-1] = joined[-1]._replace(end_h=max(joined[-1].end_h, outage.end_h))
-        else:
-            joined.append(outage)
-    if not joined:
-        return FaultLog()
-    hosts, start_h, end_h = zip(*joined, strict=True)
-    names, places = np.unique(hosts, return_inverse=True)
-    columns = places, np.zeros_like(places), np.array(start_h), np.array(end_h)
-    return FaultLog(tuple(names.tolist()), ("",), *columns, unit_assumed=unit_assumed)

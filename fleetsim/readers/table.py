@@ -4,7 +4,7 @@ import csv
 import re
 from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from operator import itemgetter
 
@@ -39,6 +39,8 @@ class Table:
     separator: str
     lines: Sequence[int]
     columns: dict[str, Cells]
+    comment_lines: Sequence[int] = ()
+    """Comments and repeats of the header, which were passed over."""
 
     def error(self, row: int, column: str, problem: str) -> InputError:
         cell = self.columns[column][row]
@@ -70,7 +72,9 @@ def read_table(text: str, source: str, wanted: Sequence[str], *, keep_others: bo
 
 def read_under(header: Header, text: str, source: str, places: Mapping[str, int]) -> Table:
     """The columns at `places`. It is quickest if the first of them holds numbers or dates."""
-    return collect(_data_rows(header, text, source, places), source, header.separator, places)
+    comment_lines: list[int] = []
+    table = collect(_data_rows(header, text, source, places, comment_lines), source, header.separator, places)
+    return replace(table, comment_lines=comment_lines)
 
 
 def collect(rows: Iterable[Row], source: str, separator: str, places: Mapping[str, int]) -> Table:
@@ -110,13 +114,18 @@ def split_line(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in cells]
 
 
-def _data_rows(header: Header, text: str, source: str, places: Mapping[str, int]) -> Iterator[Row]:
+def _data_rows(
+    header: Header, text: str, source: str, places: Mapping[str, int], comment_lines: list[int]
+) -> Iterator[Row]:
     names = {place: _column_name(header.titles[place]) for place in places.values()}
     width, first, last = len(header.titles), next(iter(names)), max(names)
     for line, cells in _rows(text, source, header.separator, header.line):
         if len(cells) != width or not cells[first][:1].isdigit():
             cells = [cell.strip() for cell in cells]
-            if not any(cells) or _is_comment(cells) or _is_header(cells, names):
+            if not any(cells):
+                continue
+            if is_comment(cells) or _is_header(cells, names):
+                comment_lines.append(line)
                 continue
             if len(cells) <= last or any(cells[width:]):
                 raise InputError(
@@ -130,7 +139,7 @@ def _column_name(cell: str) -> str:
     return re.sub(r"[\s_-]+", "_", cell.strip().lstrip("#").strip().casefold())
 
 
-def _is_comment(cells: list[str]) -> bool:
+def is_comment(cells: list[str]) -> bool:
     return cells[0].startswith(("#", "```")) and not any(cells[1:])
 
 

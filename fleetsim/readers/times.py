@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from itertools import islice
 from typing import Literal
 
@@ -33,6 +33,8 @@ class Times:
     dated: bool
     """Whether time 0 is the midnight before the first column's earliest time, and not the number 0."""
     unit_assumed: bool = False
+    origin: datetime | None = None
+    """That midnight. It has a zone if the times have one, or are Unix times."""
 
 
 def read_times(
@@ -50,7 +52,7 @@ def read_times(
     sample = list(islice(first, _ROWS_TO_TELL_BY))
     if 2 * sum(map(is_number, sample)) < len(sample):
         dates = read_dates(table, columns, date_order, setting_name(section, "date_order"))
-        return Times(list(_from_first_midnight(dates)), dated=True)
+        return _from_first_midnight(dates)
     decimal = decimal or decimal_mark(table, columns)
     numbers = [read_floats(table, column, decimal) for column in columns]
     if unit is None and sample and all(map(_PACKED_DATE.fullmatch, first)):
@@ -68,7 +70,9 @@ def count_times(numbers: list[Floats], unit: Unit | None, usual_unit: Unit) -> T
     if tick := _epoch_tick(numbers, unit):
         a_day = round(24 * _UNITS_AN_HOUR[tick])
         midnight = np.nanmin(numbers[0]) // a_day * a_day
-        return Times([to_hours(column - midnight, tick) for column in numbers], dated=True)
+        epoch = _SPREADSHEET if tick == "days" else _UNIX.replace(tzinfo=UTC)
+        origin = epoch + timedelta(days=float(midnight / a_day))
+        return Times([to_hours(column - midnight, tick) for column in numbers], dated=True, origin=origin)
     hours = [to_hours(column, unit or usual_unit) for column in numbers]
     return Times(hours, dated=False, unit_assumed=unit is None)
 
@@ -95,10 +99,11 @@ def _epoch_tick(numbers: list[Floats], unit: Unit | None) -> Unit | None:
     return None
 
 
-def _from_first_midnight(columns: Iterator[list[datetime | None]]) -> Iterator[Floats]:
-    origin = None
+def _from_first_midnight(columns: Iterator[list[datetime | None]]) -> Times:
+    origin, columns_h = None, []
     for moments in columns:
         if origin is None and (first := min(filter(None, moments), default=None)):
             origin = first.replace(hour=0, minute=0, second=0, microsecond=0)
         seconds = ((moment - origin).total_seconds() if moment and origin else math.nan for moment in moments)
-        yield np.fromiter(seconds, np.float64, len(moments)) / 3600
+        columns_h.append(np.fromiter(seconds, np.float64, len(moments)) / 3600)
+    return Times(columns_h, dated=True, origin=origin)

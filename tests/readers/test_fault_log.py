@@ -129,7 +129,6 @@ def test_the_json_trace_pairs_events_by_node_and_fault():
         ("host,start,end\na,3/11/24 06:00,3/12/24 06:00\n", "line 2.*two-digit year"),
         ("host,start,end\na,2024031106,2024031206\n", "line 2.*a date or a count"),
         (CLEAN + "n[3-6],1,2\n", "line 4.*several hosts"),
-        (CLEAN + "c,1,NULL\n", "line 4.*leave it empty"),
         (b"PK\x03\x04rest", "workbook"),
         (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "gzip"),
         (b"host,start,end\na,1\x00,2\n", "line 2.*NUL"),

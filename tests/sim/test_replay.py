@@ -16,7 +16,8 @@ def test_the_real_trace():
     assert round(mean(result, "availability"), 4) == 0.9769
     assert (mean(result, "hosts_down_p99"), mean(result, "faults")) == (31, 582)
     assert mean(result, "repair_p50_h") == pytest.approx(20.4, rel=0.02)
-    assert result.summary["warnings"] == []
+    (warning,) = result.summary["warnings"]
+    assert warning.startswith("replay.file has 2 outages overlapping an earlier one")
 
 
 def test_overlaps_are_one_fault_and_an_instant_outage_still_stops_the_job(tmp_path):

@@ -59,8 +59,7 @@ def replay(setup: Setup) -> Iterator[str]:
     log, run = setup.log, setup.scenario.run
     if setup.scenario.replay.file and not log:
         yield "replay.file holds no outages."
-    if log.unit_assumed:
-        yield "The times in replay.file are bare numbers, and were read as hours. Set replay.time_unit."
+    yield from (f"replay.file {note}" for note in log.notes)
     if endless := (log.end_h == math.inf).sum():
         yield f"{endless} of the outages in replay.file have no end, so their hosts never come back."
     if late := (log.start_h >= run.days * 24).sum():
