@@ -108,7 +108,7 @@ def _survival(family: Family, theta: Floats, times_h: Floats) -> Floats:
         return np.asarray(np.exp(times_h[..., None] / -means) @ weights)
     logs, spread = safe_log(times_h) - theta[0], math.exp(theta[1])
     if family == "weibull":
-        return np.exp(-np.exp(np.minimum(logs * spread, 6.5)))
+        return np.asarray(np.exp(-np.exp(np.minimum(logs * spread, 6.5))))
     return np.asarray(ndtr(-logs / spread))
 
 
