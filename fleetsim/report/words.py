@@ -14,6 +14,7 @@ from fleetsim.results.record import RunRecord
 from fleetsim.results.sweep_folder import Row
 from fleetsim.results.tables import cell
 from fleetsim.scenario.schema import Scenario
+from fleetsim.scenario.uncertainty import is_uncertain
 
 UNDEFINED = "n/a"
 _MAGNITUDES = {"T": 1e12, "B": 1e9, "M": 1e6, "k": 1e3, "": 1.0}
@@ -178,7 +179,8 @@ def scope(record: RunRecord) -> str:
         "day": run.days,
         "replicate": run.replicates,
     }
-    return ", ".join(counted(count, noun) for noun, count in parts.items() if count)
+    doubt = "; intervals include the uncertainty of the keys" if is_uncertain(record.scenario) else ""
+    return ", ".join(counted(count, noun) for noun, count in parts.items() if count) + doubt
 
 
 def varied_keys(rows: Sequence[Row]) -> list[str]:

@@ -1,13 +1,15 @@
 """The replicates' values of one figure to its mean, 95% interval and spread."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import stdtrit
+
+from fleetsim.results.pairs import margin_of_pairs
 
 
 class Entry(TypedDict):
@@ -35,10 +37,12 @@ def _half_width_of_one(count: int) -> float:
     return float(half_width(1.0, count))
 
 
-def summarize(values: Iterable[float], ceiling: float = math.inf, floor: float = 0.0) -> Entry:
+def summarize(
+    values: Sequence[float], ceiling: float = math.inf, floor: float = 0.0, *, paired: bool = False
+) -> Entry:
     """Undefined values (NaN) are left out. A censored one (infinite) hides whatever depends on it.
 
-    Intervals stop at `floor` and `ceiling`.
+    Intervals stop at `floor` and `ceiling`. If `paired`, each two values share a draw of the uncertain keys.
     """
     known = sorted(value for value in values if not math.isnan(value))
     mean = margin = math.nan
@@ -46,6 +50,8 @@ def summarize(values: Iterable[float], ceiling: float = math.inf, floor: float =
         mean = known[0] if known[0] == known[-1] else math.fsum(known) / len(known)
         squares = math.fsum((value - mean) ** 2 for value in known)
         margin = math.sqrt(squares / max(1, len(known) - 1)) * _half_width_of_one(len(known))
+        if paired:
+            margin = margin_of_pairs(values)
     return Entry(
         mean=finite(mean),
         low=None if math.isnan(margin) else max(floor, mean - margin),

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 
 from fleetsim.results.intervals import finite, half_width, summarize
+from fleetsim.results.moments import Moments
+from fleetsim.results.pairs import Pairs
 from fleetsim.results.tables import Columns
 
 NAMED_TABLES = ("jobs", "services", "job_classes", "job_sizes", "cascade_generations")
@@ -62,23 +64,24 @@ FigurePath = tuple[str, ...]
 
 
 class Tally:
-    """Keeps each replicate's figures, and only running moments of its days."""
+    """Keeps each replicate's figures, and only running moments of its days.
 
-    def __init__(self) -> None:
+    If `paired`, each two replicates share a draw of the uncertain keys.
+    """
+
+    def __init__(self, *, paired: bool = False) -> None:
+        self._pairs = Pairs() if paired else None
         self._figures: list[Mapping[FigurePath, float]] = []
         self._daily_names: list[str] = []
-        self._count = self._mean = self._squares = np.zeros(1)
+        self._days = Moments()
 
     def add(self, figures: Mapping[FigurePath, float], daily: Mapping[str, Sequence[float]]) -> None:
         self._figures.append(figures)
         self._daily_names = list(daily)
         values = np.array(list(daily.values()), dtype=np.float64)
-        defined = ~np.isnan(values)
-        values[np.isinf(values)] = np.nan  # What the run's end hides in one replicate leaves no mean.
-        self._count = self._count + defined
-        step = np.where(defined, values - self._mean, 0.0)
-        self._mean = self._mean + step / np.maximum(self._count, 1)
-        self._squares = self._squares + step * np.where(defined, values - self._mean, 0.0)
+        self._days.add(values)
+        if self._pairs:
+            self._pairs.add(values)
 
     def values(self, *path: str) -> list[float]:
         """A value a replicate. A count that a replicate lacks is 0."""
@@ -94,7 +97,8 @@ class Tally:
                 table = table.setdefault(part, {})
             is_share = path[0] in _SHARE_TABLES or (path[0] in SUMMARY_TABLES and path[-1] in SHARE_METRICS)
             floor = -math.inf if path[0] in SUMMARY_TABLES and path[-1] in _SIGNED_METRICS else 0.0
-            table[path[-1]] = summarize(self.values(*path), 1.0 if is_share else math.inf, floor)
+            ceiling = 1.0 if is_share else math.inf
+            table[path[-1]] = summarize(self.values(*path), ceiling, floor, paired=bool(self._pairs))
         return tables
 
     def replicates(self) -> Columns:
@@ -108,8 +112,9 @@ class Tally:
         return columns
 
     def daily(self) -> Columns:
-        means = np.where(self._count > 0, self._mean, np.nan)
-        margins = half_width(self._squares / np.maximum(self._count - 1, 1), self._count)
+        means = self._days.mean
+        margins = self._pairs.margins if self._pairs else half_width(self._days.variance, self._days.count)
+        margins = np.broadcast_to(margins, means.shape)
         columns: Columns = {"day": list(range(means.shape[1]))}
         for name, mean, margin in zip(self._daily_names, means, margins, strict=True):
             columns[name] = [finite(value) for value in mean]

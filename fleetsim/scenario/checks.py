@@ -11,6 +11,7 @@ from fleetsim.scenario.playbooks import chances_along, fix_chances, part_of, pla
 from fleetsim.scenario.references import check_references
 from fleetsim.scenario.schema import Scenario
 from fleetsim.scenario.site_checks import check_site
+from fleetsim.scenario.uncertainty import check_uncertainty
 from fleetsim.scenario.workload_checks import check_workloads
 
 # What takes no time and ends with a chance below this would repeat while the clock stood still.
@@ -27,6 +28,7 @@ def check(scenario: Scenario) -> None:
         _check_fault(scenario, fault)
         _check_fault_can_end(scenario, fault)
     check_size(scenario)
+    check_uncertainty(scenario)
     if scenario.network.kind == "torus":
         pod_of(scenario)
     check_fabric(scenario)

@@ -32,11 +32,12 @@ NAMED_SECTIONS: tuple[KeyPath, ...] = (
 )
 """The sections whose keys are names that users make up."""
 
-_BY_SYMPTOM = (("repair", "playbooks"), ("repair", "priorities"))
+_BY_LABEL = (("repair", "playbooks"), ("repair", "priorities"), ("uncertainty",))
+"""Their keys are symptoms and sources, which need no + to be added."""
 _KEYED_BY_NAME = ("fixed_by", "relapses", "sensitivity", "next", "stress", *INCIDENT_FACTORS)
 _SECTIONS = {
     *NAMED_SECTIONS,
-    *_BY_SYMPTOM,
+    *_BY_LABEL,
     *((name,) for name in ("run", "fleet", "bom", "network", "replay", "policy", "power")),
     *((name,) for name in ("cooling", "ambient", "grid", "storage", "costs", "pooling")),
     ("power", "recovery"),
@@ -98,7 +99,7 @@ def _yield_to_profile(data: dict[str, Any]) -> dict[str, Any]:
 
 def _holds_names(path: KeyPath) -> bool:
     in_an_entry = path[:-2] in NAMED_SECTIONS and path[-1] in _KEYED_BY_NAME
-    return in_an_entry or path in NAMED_SECTIONS or path in _BY_SYMPTOM
+    return in_an_entry or path in NAMED_SECTIONS or path in _BY_LABEL
 
 
 def _inherited(old: object, new: dict[str, Any], path: KeyPath) -> dict[str, Any]:

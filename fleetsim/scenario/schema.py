@@ -12,6 +12,7 @@ from fleetsim.scenario.diagnosis import Diagnosis
 from fleetsim.scenario.faults import FabricFault, FaultMode, Replay
 from fleetsim.scenario.hardware import Fleet, Network
 from fleetsim.scenario.jobs import Job
+from fleetsim.scenario.loadings import Loadings
 from fleetsim.scenario.policy import Policy
 from fleetsim.scenario.queue import Queue, Scheduling
 from fleetsim.scenario.repair import Part, Repair
@@ -60,6 +61,7 @@ class Scenario(Header):
     grid: Grid = Grid()
     storage: Storage = Storage()
     costs: Costs = Costs()
+    uncertainty: dict[Name, Loadings] = Field(default_factory=dict)
 
 
 def headline_job(scenario: Scenario) -> str | None:

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, NamedTuple, Protocol
 
 from simpy import Environment
 
 from fleetsim.scenario.members import local_name
 from fleetsim.scenario.run import Run
+from fleetsim.scenario.uncertainty import drawn
 from fleetsim.sim.clock import Clock
 from fleetsim.sim.cluster import Cluster, Commons, Setup
 from fleetsim.sim.federation import Clusters, FederationSetup
@@ -15,7 +17,7 @@ from fleetsim.sim.figures import Figures
 from fleetsim.sim.ledger import Sinks
 from fleetsim.sim.measures import daily_of, figures_of
 from fleetsim.sim.meter import Mains
-from fleetsim.sim.streams import Streams
+from fleetsim.sim.streams import ALL_CLUSTERS, Streams
 
 CLUSTER = "main"
 AnySetup = Setup | FederationSetup
@@ -38,6 +40,7 @@ class _Days(Protocol):
 def run_replicate(setup: AnySetup, replicate: int, sinks_of: Callable[[str], Sinks] | None = None) -> Outcome:
     """`sinks_of` gives the event logs of a cluster by its name."""
     run = setup.scenario.run
+    setup = _as_drawn(setup, Streams(run.seed, replicate // 2, ALL_CLUSTERS))
     env = Clock(initial_time=0.0 - run.warmup_days * 24)
     if isinstance(setup, Setup):
         streams, commons = (
@@ -61,6 +64,18 @@ def run_replicate(setup: AnySetup, replicate: int, sinks_of: Callable[[str], Sin
         {"power": clusters.power.trace()},
         {name: _outcome_of(setup.clusters[name], each) for name, each in clusters.by_name.items()},
     )
+
+
+def _as_drawn(setup: AnySetup, of_pair: Streams) -> AnySetup:
+    """Two replicates share a draw of the uncertain keys, so that its effect can be told from their luck."""
+
+    def one(own: Setup) -> Setup:
+        scenario = drawn(own.scenario, lambda source: of_pair.generator("uncertainty", source).normal())
+        return replace(own, scenario=scenario)
+
+    if isinstance(setup, Setup):
+        return one(setup)
+    return replace(setup, clusters={name: one(own) for name, own in setup.clusters.items()})
 
 
 def _outcome_of(setup: Setup, cluster: Cluster) -> Outcome:

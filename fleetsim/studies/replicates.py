@@ -11,6 +11,7 @@ from typing import Any, Literal, TypeVar
 from fleetsim.results.record import JOB_EVENTS, RunRecord
 from fleetsim.results.tables import cell
 from fleetsim.results.tally import SUMMARY_TABLES, Tally
+from fleetsim.scenario.uncertainty import is_uncertain
 from fleetsim.sim.ledger import Sinks
 from fleetsim.sim.replicate import AnySetup, Outcome, run_replicate
 from fleetsim.sim.workload_books import JobEvent
@@ -30,12 +31,13 @@ def run_replicates(
     """The event log, if one is asked for, goes into the folder `scratch`, which the caller owns."""
     setup, run = prepared.setup, prepared.setup.scenario.run
     events = scratch / "events.csv" if run.events else None
-    tally, sketches = Tally(), dict[str, Any]()
+    paired = is_uncertain(setup.scenario)
+    tally, sketches = Tally(paired=paired), dict[str, Any]()
     of_clusters: dict[str, Tally] = {}
     for outcome in in_order(partial(_run_one, setup, events=events), range(run.replicates), run.workers):
         tally.add(outcome.figures, outcome.daily)
         for name, own in outcome.clusters.items():
-            of_clusters.setdefault(name, Tally()).add(own.figures, own.daily)
+            of_clusters.setdefault(name, Tally(paired=paired)).add(own.figures, own.daily)
         sketches = sketches or {
             **outcome.sketches,
             "clusters": {n: o.sketches for n, o in outcome.clusters.items()},

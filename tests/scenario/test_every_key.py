@@ -205,6 +205,7 @@ SHOP_CHANGES = {
     "faults.NAME.scope": ("rack", "faults.NAME.batch_chance=0"),
     "faults.NAME.batch_chance": "0.9",
     "faults.NAME.batch_hosts": "6",
+    "uncertainty": "{rate:{faults.hang.rate_per_1000_host_days:2}}",
     "regimes.NAME.mean_days": "9",
     "regimes.NAME.rate_factor": "{hang:9}",
     "regimes.NAME.next": "{lull:1}",

@@ -45,6 +45,7 @@ REFUSED = {
     **dict.fromkeys(
         ("power.cap_kw", "power.domain_cap_kw", "cooling.domain_cap_kw"), ("9", "power.host_w=1", None)
     ),
+    "uncertainty": ("{rate:{faults.NAME.rate_per_1000_host_days:0.1}}", "", None),
     "cooling.kind": ("air", "", None),
     "cooling.derate_per_c": ("0.1", "", None),
     "faults.NAME.doubling_c": ("9", "", RATELESS),

@@ -55,6 +55,7 @@ def _of_cluster(setup: Setup, tally: Tally) -> list[str]:
         *evidence.rare_faults(scenario, tally),
         *evidence.hidden_figures(own, tally),
         *evidence.replay(setup),
+        *evidence.uncertain_keys(scenario),
         *workloads.growing_queue(scenario, daily),
         *(() if guests & scenario.queue.classes.keys() else workloads.never_started(scenario, tally)),
         *workloads.endless_harm(scenario),

@@ -7,9 +7,11 @@ from fleetsim.results.tally import Tally
 from fleetsim.scenario.effects import random_faults
 from fleetsim.scenario.fabric import fabric_faults_per_h
 from fleetsim.scenario.schema import Scenario
+from fleetsim.scenario.uncertainty import dangling_keys, is_uncertain
 from fleetsim.sim.cluster import Setup
 
 TOO_FEW = 10
+_FEW_FOR_UNCERTAINTY = 20
 
 
 def seldom_seen(scenario: Scenario, tally: Tally) -> list[str]:
@@ -66,3 +68,14 @@ def replay(setup: Setup) -> Iterator[str]:
         yield f"{late} of the {len(log)} outages in replay.file start after run.days has ended."
     elif log and (last_days := log.end_h.max() / 24) + 1 < 0.8 * run.days:
         yield f"replay.file ends after {last_days:.3g} days, so the rest of run.days has no logged outages."
+
+
+def uncertain_keys(scenario: Scenario) -> Iterator[str]:
+    if dangling := dangling_keys(scenario):
+        more = f" and {len(dangling) - 3} more" if dangling[3:] else ""
+        yield f"uncertainty does nothing for keys that hold no number: {', '.join(dangling[:3])}{more}."
+    if is_uncertain(scenario) and scenario.run.replicates < _FEW_FOR_UNCERTAINTY:
+        yield (
+            f"With uncertainty, an interval needs 4 replicates, and is wider than it need be with fewer than "
+            f"{_FEW_FOR_UNCERTAINTY}. Raise run.replicates, or set uncertainty=null."
+        )

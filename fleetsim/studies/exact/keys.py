@@ -171,6 +171,7 @@ _LIMITS = {
         "orders that are not one for one", lambda s, part, at: part in s.stocks and at != s.stocks[part] - 1
     ),
     "parts.NAME.batch": _Limit("orders that are not one for one", lambda s, part, _: part in s.stocks),
+    "uncertainty": _Limit("keys that are in doubt"),
     "policy.partial": _Limit("partial hosts whose repair waits", _loses_accelerators),
 }
 _UNKNOWN = _Limit("this key")

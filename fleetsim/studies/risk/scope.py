@@ -4,8 +4,10 @@ from collections.abc import Iterable
 from numbers import Integral
 
 from fleetsim.errors import InputError
+from fleetsim.scenario.federation import AnyScenario, Federation
 from fleetsim.scenario.overrides import Override
 from fleetsim.scenario.repair import YEAR_DAYS
+from fleetsim.scenario.uncertainty import is_uncertain
 
 YEARS = 500
 """Enough to bound the loss of one year in 100 where sifting is no help, which takes a pilot and 368 more."""
@@ -29,3 +31,13 @@ def refuse_own_run(overrides: Iterable[Override]) -> None:
                 raise InputError(
                     f"run.{key}: risk simulates years of {YEAR_DAYS} days. Set how many with --years N."
                 )
+
+
+def refuse_uncertainty(scenario: AnyScenario) -> None:
+    for name, cluster in scenario.clusters.items() if isinstance(scenario, Federation) else [("", scenario)]:
+        if is_uncertain(cluster):
+            key = f"clusters.{name}.uncertainty" if name else "uncertainty"
+            raise InputError(
+                f"{key}: risk takes every key as known, and its intervals would leave this out. "
+                f"Set {key}=null, and try other rates by hand."
+            )

@@ -20,7 +20,7 @@ from fleetsim.sim.streams import ALL_CLUSTERS, Streams
 from fleetsim.studies.inputs import Prepared
 from fleetsim.studies.risk import doubts
 from fleetsim.studies.risk.sampling import SIFTED_A_YEAR, sample_years
-from fleetsim.studies.risk.scope import ONCE_IN_YEARS
+from fleetsim.studies.risk.scope import ONCE_IN_YEARS, refuse_uncertainty
 from fleetsim.studies.risk.sifting import COUNT, HOURS, harms_of, random_incidents, sift
 from fleetsim.studies.risk.years import Years
 from fleetsim.version import FORMAT, __version__
@@ -39,6 +39,7 @@ def assess(
     on_year: Callable[[], None] = lambda: None,
 ) -> RiskRecord:
     setup, run = prepared.setup, prepared.setup.scenario.run
+    refuse_uncertainty(setup.scenario)
     years, names = Years(setup, on_year), random_incidents(setup)
     harms = sift(setup, years_to_sift(prepared), on_sifted)
     random = Streams(run.seed, 0, ALL_CLUSTERS).generator("risk")
