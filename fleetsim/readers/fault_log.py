@@ -10,6 +10,8 @@ from fleetsim.readers.fault_table import read_fault_csv
 from fleetsim.readers.fault_titles import Settings
 from fleetsim.readers.fault_trace import read_fault_trace
 from fleetsim.readers.outages import FaultLog
+from fleetsim.readers.sacctmgr_events import ADJOINING_H, read_events
+from fleetsim.readers.sacctmgr_table import find_event_header
 from fleetsim.scenario.faults import DateOrder, TimeUnit
 
 MOST_ROWS = 5_000_000
@@ -35,6 +37,8 @@ def read_fault_log(
         _check_size(content.count('"event_type"'), "events", source)
         return join_rows(read_fault_trace(content, source, settings))
     _check_size(content.count("\n") - 1, "rows", source)
+    if header := find_event_header(content):
+        return join_rows(read_events(header, content, source, settings), ADJOINING_H)
     return join_rows(read_fault_csv(content, source, settings))
 
 

@@ -1,5 +1,6 @@
 """The rows of a fault log, in any format, joined into outages."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -46,7 +47,17 @@ def join_rows(rows: FaultRows, adjoining_h: float | None = None) -> FaultLog:
     if not len(rows.start_h):
         return FaultLog(notes=tuple(rows.notes))
     hosts = rows.hosts.renamed(_host_name).take(np.arange(len(rows.start_h)))
+    causes = rows.causes.renamed(_cause_name).merged(str.casefold)
     order = np.lexsort((rows.end_h, rows.start_h, hosts.places))
+    stale = _closed_elsewhere(rows, hosts, causes, order)
+    notes = [
+        *rows.notes,
+        *_case_note(rows.hosts, hosts),
+        *note(
+            rows.numbers[order[stale]], "open outage", "that another row ends", "ended there", rows.counted_in
+        ),
+    ]
+    order = order[~stale]
     host, start_h, end_h = hosts.places[order], rows.start_h[order], rows.end_h[order]
     down_until_h = _running_most(end_h, host)
 
@@ -59,7 +70,6 @@ def join_rows(rows: FaultRows, adjoining_h: float | None = None) -> FaultLog:
     if adjoining_h is not None:
         adjoins = same_host & ~repeats & ~overlaps & (start_h[1:] <= down_until_h[:-1] + adjoining_h)
 
-    notes = list(rows.notes)
     for joined, what, fate in (
         (repeats, "with the host and times of another", "counted once"),
         (overlaps & ~in_open, "overlapping an earlier one of the same host", "joined to it"),
@@ -72,7 +82,7 @@ def join_rows(rows: FaultRows, adjoining_h: float | None = None) -> FaultLog:
     ):
         notes += note(rows.numbers[order[1:][joined]], "outage", what, fate, rows.counted_in)
     firsts = np.flatnonzero(np.append(True, ~(repeats | overlaps | adjoins)))
-    causes = rows.causes.renamed(_cause_name).merged(str.casefold).take(order[firsts])
+    causes = causes.take(order[firsts])
     return FaultLog(
         host_names=hosts.names,
         cause_names=causes.names,
@@ -84,6 +94,23 @@ def join_rows(rows: FaultRows, adjoining_h: float | None = None) -> FaultLog:
         unit_assumed=rows.unit_assumed,
         notes=tuple(notes),
     )
+
+
+def _closed_elsewhere(
+    rows: FaultRows, hosts: Labels, causes: Labels, order: NDArray[np.int64]
+) -> NDArray[np.bool_]:
+    """In `order`, the open rows that also stand with an end, as when a later export follows an earlier."""
+    host, start_h = hosts.places[order], rows.start_h[order]
+    starts = np.cumsum(np.append(True, (host[1:] != host[:-1]) | (start_h[1:] != start_h[:-1])))
+    faults, is_open = starts * len(causes.names) + causes.places[order], np.isinf(rows.end_h[order])
+    return is_open & np.isin(faults, faults[~is_open])
+
+
+def _case_note(written: Labels, hosts: Labels) -> list[str]:
+    if len(written.names) == len(hosts.names):
+        return []
+    twice = next(name for name, count in Counter(map(_host_name, written.names)).items() if count > 1)
+    return [f"writes hosts such as '{twice}' in more than one letter case: each was read as one host."]
 
 
 def _host_name(name: str) -> str:

@@ -61,9 +61,7 @@ def table_rows(table: Table, titles: Mapping[str, str], settings: Settings) -> F
     if len(marked):
         mark = table.columns[end][int(marked[0])]
         notes += note(lines[marked], "row", f"with an end such as '{mark}'", "read as still open")
-    causes = Labels(("",), np.zeros_like(lines))
-    if "cause" in titles:
-        causes = Labels.of(table.columns[titles["cause"]])
+    causes = Labels.of(table.columns[titles["cause"]]) if "cause" in titles else Labels.blank(len(lines))
     end_h = np.where(is_open, np.inf, end_h)
     return FaultRows(hosts, causes, start_h, end_h, lines, notes, times.origin, times.unit_assumed)
 

@@ -66,7 +66,8 @@ def find_header(text: str, source: str, settings: Settings) -> Header:
     if nearest is None:
         raise InputError(
             f"{source}: has no header row that fleetsim knows. It needs one with the columns "
-            f"{', '.join(wanted.values())}, between commas, semicolons, tabs or bars."
+            f"{', '.join(wanted.values())}, between commas, semicolons, tabs or bars. "
+            "For Slurm's events, run sacctmgr without -n."
         )
     return nearest
 

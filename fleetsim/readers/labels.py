@@ -1,7 +1,7 @@
 """A column of few distinct texts, such as hosts or causes, held as numbers."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import count
 
@@ -20,6 +20,13 @@ class Labels:
         known: dict[str, int] = defaultdict(count().__next__)
         places = np.fromiter(map(known.__getitem__, cells), np.int64)
         return cls(tuple(known), places)
+
+    @classmethod
+    def blank(cls, rows: int) -> "Labels":
+        return cls(("",), np.zeros(rows, np.int64))
+
+    def __iter__(self) -> Iterator[str]:
+        return map(self.names.__getitem__, self.places.tolist())
 
     def where(self, test: Callable[[str], object]) -> NDArray[np.bool_]:
         """The rows whose name passes."""

@@ -79,7 +79,17 @@ class FabricFault(Section):
     at_h: tuple[NonNegative, ...] = ()
 
 
+class LogColumns(Section):
+    """The titles that a fault log gives its columns."""
+
+    host: Name | None = None
+    start: Name | None = None
+    end: Name | None = None
+    cause: Name | None = None
+
+
 class Replay(Section):
     file: Annotated[str, Field(min_length=1)] | None = None
+    columns: LogColumns = LogColumns()
     time_unit: TimeUnit | None = None
     date_order: DateOrder | None = None

@@ -120,7 +120,8 @@ class Preparer:
             return FaultLog()
         if replay not in self._logs:
             content = self._content(Path(replay.file))
-            self._logs[replay] = read_fault_log(content, replay.file, replay.time_unit, replay.date_order)
+            how = replay.time_unit, replay.date_order, replay.columns.model_dump(exclude_none=True)
+            self._logs[replay] = read_fault_log(content, replay.file, *how)
         return self._logs[replay]
 
     def _weather(self, ambient: Ambient) -> Weather:

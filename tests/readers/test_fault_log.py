@@ -4,11 +4,15 @@ import codecs
 import gzip
 import json
 import math
+import re
 
+import numpy as np
 import pytest
 
 from fleetsim import InputError, text
-from fleetsim.readers.fault_log import read_fault_log
+from fleetsim.errors import FLAGS
+from tests.readers.fault_logs import causes, outages, read_log
+from tests.support import public_data
 
 CLEAN = "host,start,end\nnœud-1,1.5,2.25\nn2,1000.5,1200\n"
 OUTAGES = (("n2", 1000.5, 1200), ("nœud-1", 1.5, 2.25))
@@ -16,8 +20,7 @@ EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
 
 
 def read(content, **options):
-    log = read_fault_log(content if isinstance(content, bytes) else content.encode(), "log.csv", **options)
-    return tuple(zip((log.host_names[n] for n in log.hosts), log.start_h, log.end_h, strict=True))
+    return outages(read_log(content, **options))
 
 
 @pytest.mark.parametrize(
@@ -82,6 +85,65 @@ def test_options_settle_what_the_file_leaves_open():
     assert read("host,start,end\na,1,\n", time_unit="days") == (("a", 24, math.inf),)
 
 
+def test_columns_go_by_the_titles_that_the_user_gives():
+    content = "host,Server,Down at,up_at,Why\nx,a,1,2,GPU\nx,b,1,2,gpu\nx,c,1,2,\n"
+    log = read_log(content, columns={"host": "server", "start": "down_at", "end": "Up At", "cause": "why"})
+    assert (outages(log), causes(log)) == ((("a", 1, 2), ("b", 1, 2), ("c", 1, 2)), ["GPU", "GPU", ""])
+
+
+@pytest.mark.parametrize(
+    ("content", "columns", "key", "flag"),
+    [
+        ("node,start,end\na,1,2\n", {}, "replay.columns: {host: TITLE}", "--columns host=TITLE"),
+        (CLEAN, {"cause": "why"}, "replay.columns: {cause: TITLE}", "--columns cause=TITLE"),
+        (CLEAN, {"hots": "x"}, "replay.columns: has no key", "--columns: has no key"),
+        (CLEAN, {"end": "start"}, "replay.columns: the column", "--columns: the column"),
+        ("[]", {"host": "x"}, "replay.columns: sets host", "--columns: sets host"),
+        ("host,start,end\na,03/04/2024,\n", {}, "replay.date_order", "--date-order"),
+    ],
+)
+def test_messages_name_the_key_or_the_flag(content, columns, key, flag):
+    for section, setting in (("replay", key), (FLAGS, flag)):
+        with pytest.raises(InputError, match=re.escape(setting)):
+            read(content, columns=columns, section=section)
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected", "note"),
+    [
+        ("a,1,3,x\na,3,4,x\n", [(1, 3), (3, 4)], ""),
+        ("a,1,3,x\na,1,3,x\n", [(1, 3)], "1 outage with the host and times of another (line 3)"),
+        ("a,4,6,y\na,2,3,y\na,1,5,x\n", [(1, 6)], "2 outages overlapping an earlier one"),
+        ("a,1,,x\na,5,6,y\n", [(1, math.inf)], "after one of the same host that never ends (line 3)"),
+        ("a,1,,x\na,1,2,x\na,5,6,x\n", [(1, 2), (5, 6)], "1 open outage that another row ends (line 2)"),
+        ("a,1,,y\na,1,2,x\n", [(1, math.inf)], "overlapping"),
+        ("a,1,NULL,x\n", [(1, math.inf)], "'NULL' (line 2): read as still open"),
+        ("a,1,2,x\nA,3,4,x\n", [(1, 2), (3, 4)], "'a' in more than one letter case"),
+        ("# b is back\na,1,2,x\n", [(1, 2)], "1 line with a comment"),
+    ],
+)
+def test_whatever_is_joined_or_assumed_is_noted(rows, expected, note):
+    log = read_log(f"host,start,end,cause\n{rows}", time_unit="hours")
+    assert outages(log) == tuple(("a", *times) for times in expected)
+    assert (log.cause_names, len(log.notes)) == (("x",), int(bool(note)))
+    assert note in "".join(log.notes)
+
+
+def test_joined_outages_cover_just_the_hours_of_their_rows():
+    rows = np.random.default_rng(0).integers((0, 0, 1), (5, 300, 12), (200, 3)).tolist()
+    joined = read("host,start,end\n" + "".join(f"h{host},{at},{at + long}\n" for host, at, long in rows))
+    hours = [(host, hour) for host, start, end in joined for hour in range(int(start), int(end))]
+    assert hours == sorted({(f"h{host}", hour) for host, at, long in rows for hour in range(at, at + long)})
+
+
+def test_the_real_trace_has_causes_at_two_depths():
+    content = public_data("data", "infinitehbd-faults", "fault_trace.json").read_bytes()
+    by_level, by_class = read_log(content), read_log(content, columns={"cause": "Class"})
+    assert (len(by_level), len(by_level.host_names)) == (582, 231)
+    assert by_level.cause_names == ("Hardware Failure", "Other Failure", "Software Failure")
+    assert "GPU" in by_class.cause_names
+
+
 def event(node, days, kind, fault="gpu"):
     return {
         "node_id": node,
@@ -102,6 +164,9 @@ def test_the_json_trace_pairs_events_by_node_and_fault():
         *(event("b", 5, "start"), event("b", 5, "end"), event("b", 6, "start")),
     ]
     assert read(json.dumps(events).encode("utf-16")) == (("a", 24, 96), ("b", 120, 120), ("b", 144, math.inf))
+    assert causes(read_log(json.dumps(events), columns={"cause": "Class"})) == ["gpu"] * 3
+    with pytest.raises(InputError, match=r"no fault_type has the field 'Kind'.*Class"):
+        read(json.dumps(events), columns={"cause": "Kind"})
 
 
 @pytest.mark.parametrize(

@@ -132,6 +132,9 @@ CHANGES = {
     "incidents.NAME.fault": "NAME",
     "incidents.NAME.hosts": "[63]",
     "replay.file": "numbers.csv",
+    "replay.columns.host": ("rack", "replay.file=titles.csv"),
+    "replay.columns.start": ("seen", "replay.file=titles.csv"),
+    "replay.columns.end": ("closed", "replay.file=titles.csv"),
     "replay.time_unit": ("days", "replay.file=numbers.csv"),
     "replay.date_order": ("month_first", LOG),
     "repair.remedies.NAME.time_h": "1",
@@ -480,8 +483,8 @@ CASES = {
     )
     for key, change in changes.items()
 }
-# They label a result or choose its files and processes.
-NOT_OF_THE_MODEL = {"format", "description", "run.workers", "run.events"}
+# They label a result or a logged outage, or choose files and processes.
+NOT_OF_THE_MODEL = {"format", "description", "run.workers", "run.events", "replay.columns.cause"}
 
 
 def keys_of(model: type[BaseModel], prefix=""):
@@ -514,6 +517,7 @@ def test_the_key_changes_a_metric(key, baselines, tmp_path, monkeypatch):
 
     monkeypatch.chdir(tmp_path)
     (tmp_path / "numbers.csv").write_text("host,start,end\na,1,2\n")
+    (tmp_path / "titles.csv").write_text("host,rack,start,seen,end,closed\na,r,1,2,3,4\nb,r,1,2,3,4\n")
     (tmp_path / "dates.csv").write_text("host,start,end\na,01/02/2024,02/02/2024\n")
     (tmp_path / "weather.csv").write_text("time,temperature_c\n01/01/2024,20\n02/01/2024,40\n")
     (tmp_path / "degrees.csv").write_text("time,temperature_c\n0,20\n20,40\n")

@@ -28,6 +28,11 @@ def test_overlaps_are_one_fault_and_an_instant_outage_still_stops_the_job(tmp_pa
     assert (job_hours(result, "waiting"), job_hours(result, "restart")) == pytest.approx((5, 1))
 
 
+def test_a_replay_reads_the_columns_that_it_is_told_to(tmp_path):
+    log = replay(tmp_path, "a,7,1\n", columns={"start": "end", "end": "start"})
+    assert mean(run(log, fleet={"hosts": 1}), "availability") == pytest.approx(18 / 24)
+
+
 def test_the_seed_picks_the_hosts(tmp_path):
     log = replay(tmp_path, "a,1,3\n")
     assert len({timeline(log, fleet={"hosts": 1000}, run={"seed": seed})[0][1] for seed in range(3)}) == 3
@@ -40,6 +45,7 @@ def test_the_seed_picks_the_hosts(tmp_path):
         ("a,1,23\n", {"time_unit": None}, "read as hours"),
         ("a,1,\n", {}, "have no end"),
         ("", {}, "no outages"),
+        ("a,1,23\na,1,23\n", {}, "counted once"),
     ],
 )
 def test_what_may_surprise_is_a_warning(tmp_path, rows, keys, warning):

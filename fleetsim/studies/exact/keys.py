@@ -64,6 +64,7 @@ IGNORED = {
     *_under("bom.components.NAME", "count loses.accelerators loses.nics fru"),
     *_under("faults.NAME", "slowdown wrong_host prior batch_hosts"),
     *_under("replay", "time_unit date_order"),
+    *_under("replay.columns", "host start end cause"),
     *_under("diagnosis", "test_above drain_above"),
     *_under("repair", "shifts.NAME.works_holidays retirement.within_days retirement.replacement_h"),
     *_under("jobs.NAME", f"hosts accelerators shape count steps {_OF_STEPS} {_OF_WORKERS} {_OF_TRAINING}"),
