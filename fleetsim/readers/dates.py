@@ -13,44 +13,53 @@ _YEAR_FIRST = re.compile(r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d
 _YEAR_LAST = re.compile(r"(?P<a>\d\d?)(?P<mark>[-/.])(?P<b>\d\d?)[-/.](?P<year>\d{4})(?P<rest>\D.*)?")
 _NAMED_MONTH = (
     re.compile(r"(?P<day>\d\d?)[ -](?P<month>[a-z]{3})[a-z]*[ -](?P<year>\d{4})(?P<rest>\D.*)?", re.I),
-    re.compile(r"(?P<month>[a-z]{3})[a-z]* (?P<day>\d\d?),? (?P<year>\d{4})(?P<rest>\D.*)?", re.I),
+    re.compile(r"(?P<month>[a-z]{3})[a-z]* +(?P<day>\d\d?),? (?P<year>\d{4})(?P<rest>\D.*)?", re.I),
 )
+_SHORT_YEAR = re.compile(r"(\d\d?[-/.](?:\d\d?|[a-z]{3})[-/.])(\d\d)(?!\d)", re.I)
+_WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +", re.I)
+_YEAR_AFTER_TIME = re.compile(r"^([a-z]{3} +\d\d?) (\d\d?:.*) (\d{4})$", re.I)  # As `date` prints it.
+_ZONE_NAME = re.compile(r":\d\d\b.*\b(?:(?!GMT)[A-Z]{1,3}T|MSK|[A-Z][a-z]+/[A-Z]\w+)\b")
 _TIME = re.compile(
     r"(?:T|,?\s+)(?P<hour>\d\d?)(?P<tail>:\d\d(?::\d\d(?:[.,]\d+)?)?)\s*(?P<half>[AP]M)?"
-    r"\s*(?P<zone>Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?",
+    r"\s*(?P<utc>Z|UTC|GMT)?(?:(?P<offset>[+-]\d\d(?::?\d\d)?)(?: UTC)?)?",
     re.I,
 )
 
 
 def read_dates(
     table: Table, columns: Sequence[str], order: DateOrder | None, order_key: str
-) -> Iterator[list[datetime | None]]:
-    """Each column in turn, with None for an empty cell. Either all times have a zone, or none has.
+) -> Iterator[datetime | None]:
+    """Column after column, with None for an empty cell. Either all times have a zone, or none has.
 
     `order_key` is the setting that the message names when days cannot be told from months.
     """
+    short_years = order is not None
     order = order or _infer_order(table, columns, order_key)
     has_zone: bool | None = None
     for column in columns:
-        read: list[datetime | None] = []
         for row, cell in enumerate(table.columns[column]):
             try:
-                moment = _parse(cell, order) if cell else None
+                moment = _parse(cell, order, short_years=short_years) if cell else None
             except ValueError:
-                raise table.error(row, column, _why_no_date(cell, order, order_key)) from None
+                why = _why_no_date(cell, order, order_key, short_years=short_years)
+                raise table.error(row, column, why) from None
             if moment:
                 has_zone = bool(moment.tzinfo) if has_zone is None else has_zone
                 if has_zone != bool(moment.tzinfo):
                     raise table.error(row, column, "differs from earlier times: give all a zone, or none.")
-            read.append(moment)
-        yield read
+            yield moment
 
 
-def _why_no_date(cell: str, order: DateOrder, order_key: str) -> str:
-    if _YEAR_LAST.fullmatch(cell):
+def _why_no_date(cell: str, order: DateOrder, order_key: str, *, short_years: bool) -> str:
+    if _ZONE_NAME.search(cell):
+        return "names its zone, and such names are not unique. Write an offset such as +02:00, or use UTC."
+    if _SHORT_YEAR.match(cell) and not short_years:
+        return (
+            "has a two-digit year, which could be any of its parts. Save the years with four digits, "
+            f"or if the year comes last, set {order_key} to day_first or month_first."
+        )
+    if _YEAR_LAST.fullmatch(cell) or _SHORT_YEAR.match(cell):
         return f"is not a date when read {order}. Check it, and {order_key}."
-    if re.match(r"\d\d?[-/.]\d\d?[-/.]\d\d\b", cell):
-        return "has a two-digit year, which could be any of its parts. Save the years with four digits."
     return "is not a date such as 2024-03-30 14:05."
 
 
@@ -72,9 +81,13 @@ def _infer_order(table: Table, columns: Sequence[str], order_key: str) -> DateOr
     return "day_first"
 
 
-def _parse(cell: str, order: DateOrder) -> datetime:
+def _parse(cell: str, order: DateOrder, *, short_years: bool) -> datetime:
     if _ISO.fullmatch(cell):
         return datetime.fromisoformat(cell)
+    if cell[0].isalpha():
+        cell = _YEAR_AFTER_TIME.sub(r"\1 \3 \2", _WEEKDAY.sub("", cell))
+    if short_years and (match := _SHORT_YEAR.match(cell)):
+        cell = f"{match[1]}{'19' if match[2] >= '69' else '20'}{cell[match.start(2) :]}"  # As POSIX has it.
     if match := _YEAR_FIRST.fullmatch(cell):
         month, day = int(match["month"]), int(match["day"])
     elif match := _YEAR_LAST.fullmatch(cell):
@@ -93,7 +106,7 @@ def _iso_time(text: str | None) -> str:
     match = _TIME.fullmatch(text)
     if match is None:
         raise ValueError(text)
-    hour, zone = int(match["hour"]), match["zone"] or ""
+    hour, zone = int(match["hour"]), match["offset"] or ("Z" if match["utc"] else "")
     if match["half"]:
         hour = hour % 12 + (12 if match["half"].upper() == "PM" else 0)
-    return f"T{hour:02}{match['tail']}{'Z' if zone.isalpha() else zone}"
+    return f"T{hour:02}{match['tail']}{zone}"

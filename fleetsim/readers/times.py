@@ -52,7 +52,7 @@ def read_times(
     sample = list(islice(first, _ROWS_TO_TELL_BY))
     if 2 * sum(map(is_number, sample)) < len(sample):
         dates = read_dates(table, columns, date_order, setting_name(section, "date_order"))
-        return _from_first_midnight(dates)
+        return _from_first_midnight(dates, len(columns), len(table.lines))
     decimal = decimal or decimal_mark(table, columns)
     numbers = [read_floats(table, column, decimal) for column in columns]
     if unit is None and sample and all(map(_PACKED_DATE.fullmatch, first)):
@@ -99,11 +99,21 @@ def _epoch_tick(numbers: list[Floats], unit: Unit | None) -> Unit | None:
     return None
 
 
-def _from_first_midnight(columns: Iterator[list[datetime | None]]) -> Times:
-    origin, columns_h = None, []
-    for moments in columns:
-        if origin is None and (first := min(filter(None, moments), default=None)):
-            origin = first.replace(hour=0, minute=0, second=0, microsecond=0)
-        seconds = ((moment - origin).total_seconds() if moment and origin else math.nan for moment in moments)
-        columns_h.append(np.fromiter(seconds, np.float64, len(moments)) / 3600)
-    return Times(columns_h, dated=True, origin=origin)
+def _from_first_midnight(moments: Iterator[datetime | None], columns: int, rows: int) -> Times:
+    """No moment is kept, since a million of them with zones take 150 MB."""
+    seconds = np.full(columns * rows, math.nan)
+    zero = earliest = None
+    for place, moment in enumerate(moments):
+        if moment:
+            zero = zero or _midnight(moment)
+            seconds[place] = (moment - zero).total_seconds()
+            if earliest is None or (place < rows and moment < earliest):
+                earliest = moment
+    origin = _midnight(earliest) if earliest else None
+    if origin and zero:
+        seconds -= (origin - zero).total_seconds()
+    return Times(list(seconds.reshape(columns, rows) / 3600), dated=True, origin=origin)
+
+
+def _midnight(moment: datetime) -> datetime:
+    return moment.replace(hour=0, minute=0, second=0, microsecond=0)

@@ -69,18 +69,27 @@ def test_hosts_stay_apart_in_other_code_pages(code_page):
         ("12/03/2024 14:30", "14/03/2024 02:00"),
         ("3/12/2024 2:30 PM", "3/14/2024 2:00 AM"),
         ("12 Mar 2024 14:30", "14-Mar-2024 02:00"),
+        ("Tue, 12 Mar 2024 14:30:00 GMT", "Thursday, March 14, 2024 4:00 AM GMT+02:00"),
+        ("Tue Mar 12 14:30:00 UTC 2024", "2024-03-14 02:00:00 +0000 UTC"),
         ("1710253800", "1710381600"),
         ("1710253800000", "1710381600000"),
     ],
 )
 def test_dates_count_from_the_first_midnight(start, end):
-    assert read(f"host,start,end\na,{start},{end}\n") == (("a", 14.5, 50),)
+    assert read(f"host;start;end\na;{start};{end}\n") == (("a", 14.5, 50),)
+
+
+def test_the_first_midnight_need_not_be_in_the_first_row():
+    log = read_log("host,start,end\nb,2024-03-14T01:00Z,\na,2024-03-12T23:00-05:00,2024-03-13T05:00Z\n")
+    assert outages(log) == (("a", 23, 24), ("b", 44, math.inf))
+    assert log.origin.isoformat() == "2024-03-12T00:00:00-05:00"
 
 
 def test_options_settle_what_the_file_leaves_open():
     dates = "host,start,end\na,03/04/2024,04/04/2024\n"
     assert read(dates, date_order="day_first") == (("a", 0, 24),)
     assert read(dates, date_order="month_first") == (("a", 0, 31 * 24),)
+    assert read("host,start,end\na,12/31/99 6:00,1/2/00\n", date_order="month_first") == (("a", 6, 48),)
     assert read("host,start,end\na,45352.25,45353\n", time_unit="days") == (("a", 6, 24),)
     assert read("host,start,end\na,1,\n", time_unit="days") == (("a", 24, math.inf),)
 
@@ -191,7 +200,8 @@ def test_the_json_trace_pairs_events_by_node_and_fault():
         ("host,start,end\na,03/04/2024,04/04/2024\n", r"line 2.*replay\.date_order"),
         ("host,start,end\na,2024-02-30,2024-03-01\n", "line 2.*not a date"),
         ("host,start,end\na,2024-02-01T00:00Z,2024-03-01\n", "line 2.*zone"),
-        ("host,start,end\na,3/11/24 06:00,3/12/24 06:00\n", "line 2.*two-digit year"),
+        ("host,start,end\na,3/11/24 06:00,3/12/24 06:00\n", "line 2.*two-digit year.*date_order"),
+        ("host,start,end\na,13/03/2024 06:00 CST,\n", "line 2.*names its zone"),
         ("host,start,end\na,2024031106,2024031206\n", "line 2.*a date or a count"),
         (CLEAN + "n[3-6],1,2\n", "line 4.*several hosts"),
         (b"PK\x03\x04rest", "workbook"),
