@@ -12,6 +12,8 @@ from fleetsim.readers.labels import Labels
 from fleetsim.readers.numbers import Floats
 from fleetsim.readers.outages import FaultLog
 
+LATEST_H = 1000 * 365.25 * 24
+
 Numbers = Sequence[int] | NDArray[np.int64]
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from fleetsim.errors import InputError
 from fleetsim.readers.documents import parse_json
-from fleetsim.readers.fault_rows import FaultRows
+from fleetsim.readers.fault_rows import LATEST_H, FaultRows
 from fleetsim.readers.fault_titles import Settings, title_key
 from fleetsim.readers.labels import Labels
 
@@ -50,9 +50,10 @@ def read_fault_trace(text: str, source: str, settings: Settings) -> FaultRows:
         elif opened:
             end_h[opened.pop(0)] = times_h[place]
         else:
+            host, fault = hosts.names[hosts.places[place]], faults.names[faults.places[place]]
             raise InputError(
-                f"{source}, event {place + 1}: this fault_end has no fault_start "
-                "with the same node_id and fault_type."
+                f"{source}, event {place + 1}: this fault_end has no fault_start before it "
+                f"with the node_id {host[:60]!r} and the fault_type {fault[:200]}."
             )
     rows = np.flatnonzero(starts)
     causes = _causes(faults, source, settings).take(rows)
@@ -96,8 +97,8 @@ def _event(entry: dict[str, Any]) -> _Event:
         time_h = 24 * (time if type(time) is float else float(str(time)))
     except ValueError:
         time_h = math.nan
-    if not 0 <= time_h < math.inf:
-        raise ValueError(f"event_time should be days from 0 up, not {time!r}.")
+    if not 0 <= time_h <= LATEST_H:
+        raise ValueError(f"event_time should be days from 0 to {LATEST_H / 24:,.0f}, not {time!r}.")
     try:
         fault_json = _flat_json(tuple(fault.items()))  # type: ignore[union-attr]
     except (AttributeError, TypeError):

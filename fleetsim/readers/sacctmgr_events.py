@@ -70,7 +70,8 @@ def _outages(
     lines: NDArray[np.int64], hosts: Labels, states: Labels, reasons: Labels, *, has_state: bool
 ) -> tuple[Mask, list[str]]:
     """A node that is down for a reboot or for maintenance serves no job, so it stays, with a note."""
-    of_nodes, broken = hosts.where(bool), states.where(_BROKEN.match)
+    broken = states.where(_BROKEN.match)
+    of_nodes = hosts.where(bool) | broken  # One that has lost its name is refused later.
     asleep = of_nodes & ~broken & (states.where(_ASLEEP.match) | reasons.where(_ASLEEP_REASON.match))
     kept = of_nodes & ~asleep
     planned = kept & (states.where(_PLANNED.match) | reasons.where(_PLANNED_REASON.search))

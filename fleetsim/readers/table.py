@@ -95,6 +95,17 @@ def refuse_totals(table: Table, column: str) -> None:
         raise table.error(last, column, "looks like a row of totals. Remove it.")
 
 
+def refuse_units(table: Table, columns: Sequence[str], advice: str) -> None:
+    """For `columns` of numbers or dates. The row is not passed over, since its units may not be ours."""
+    cells = [table.columns[column][0] for column in columns]
+    if any(cells) and not any(re.search(r"(?<![^\W_])\d", cell) for cell in cells):
+        shown = ", ".join(f"'{cell[:30]}'" for cell in cells if cell)
+        raise InputError(
+            f"{table.source}, line {table.lines[0]}: looks like a row of units ({shown}). "
+            f"Remove it, and {advice}."
+        )
+
+
 def lines_of(text: str) -> Iterator[str]:
     """Without their ends, and without a copy of the whole text."""
     start = 0

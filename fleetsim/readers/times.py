@@ -65,6 +65,13 @@ def read_times(
     return count_times(numbers, unit, usual_unit)
 
 
+def refuse_serial_dates(table: Table, column: str, times: Times, section: str) -> None:
+    """For readers whose usual unit is hours: a log seldom begins years after its time 0."""
+    if times.unit_assumed and _epoch_tick(times.columns_h[:1], "days") == "days":
+        key = setting_name(section, "time_unit")
+        raise table.error(0, column, f"could be a spreadsheet's date. Set {key}: for those, days.")
+
+
 def count_times(numbers: list[Floats], unit: Unit | None, usual_unit: Unit) -> Times:
     """Numbers count from 0, unless they are so large that they must count from an epoch."""
     if tick := _epoch_tick(numbers, unit):
@@ -85,8 +92,8 @@ def to_hours(numbers: Floats, unit: Unit) -> Floats:
 def _epoch_tick(numbers: list[Floats], unit: Unit | None) -> Unit | None:
     if np.isnan(numbers[0]).all():
         return None
-    values = np.concatenate(numbers)
-    least, most = np.nanmin(values), np.nanmax(values)
+    # A later column may say "never" with a date far in the future.
+    least, most = np.nanmin(np.concatenate(numbers)), np.nanmax(numbers[0])
     epochs: list[tuple[datetime, Unit]] = [(_UNIX, "milliseconds")]
     if unit != "milliseconds":
         epochs.append((_UNIX, "seconds"))

@@ -1,7 +1,9 @@
 """A table of outdoor temperatures to degrees Celsius, in hours from the start of the log."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -9,8 +11,8 @@ from fleetsim import text
 from fleetsim.errors import InputError
 from fleetsim.readers.cells import Cells
 from fleetsim.readers.numbers import Floats, decimal_mark, read_floats
-from fleetsim.readers.table import Table, read_under, refuse_totals
-from fleetsim.readers.times import count_times, read_times
+from fleetsim.readers.table import Table, read_under, refuse_totals, refuse_units, split_line, top_lines
+from fleetsim.readers.times import read_times, refuse_serial_dates
 from fleetsim.readers.weather_records import Weather
 from fleetsim.readers.weather_titles import Layout, find_layout
 from fleetsim.scenario.faults import DateOrder, TimeUnit
@@ -18,6 +20,7 @@ from fleetsim.scenario.faults import DateOrder, TimeUnit
 _COLDEST_C, _HOTTEST_C = -90, 60
 _NO_READING = ("na", "n/a", "#n/a", "nan", "null", "none", "-")
 _NO_READING_F = (-99, -99.9, -99.99)  # In Fahrenheit, these usual marks lie within the range.
+_DATE = re.compile(r"\d+[-/.]\w+[-/.]\d+|\d{10}")
 _LONG_GAP_H, _LONG_GAP_INTERVALS = 6, 3
 
 
@@ -36,8 +39,7 @@ def read_weather(
     unit = layout.time_unit or time_unit
     times = read_times(table, [time], "ambient", unit, date_order, usual_unit="hours", decimal=decimal)
     table.refuse(np.isinf(times.columns_h[0]), time, "is too large a number.")
-    if times.unit_assumed and count_times(times.columns_h, "days", "days").dated:
-        raise table.error(0, time, "could be a spreadsheet's date. Set ambient.time_unit: for those, days.")
+    refuse_serial_dates(table, time, times, "ambient")
 
     known = ~np.isnan(celsius)
     if not known.any():
@@ -57,6 +59,8 @@ def _table(layout: Layout, content: str, source: str) -> Table:
     table = read_under(layout.header, content, source, {titles[place]: place for place in places})
     if not table.lines:
         raise InputError(f"{source}: has no rows under its header.")
+    _refuse_rows_above(layout, content, source)
+    refuse_units(table, list(table.columns), "see that the column's title gives the temperature's unit")
     times, temperatures = (table.columns[titles[place]] for place in places[:2])
     if layout.clock is not None:
         clock = titles[layout.clock]
@@ -65,6 +69,18 @@ def _table(layout: Layout, content: str, source: str) -> Table:
         times = Cells(f"{date} {time}" for date, time in zip(times, clocks, strict=True))
     columns = {titles[layout.time]: times, titles[layout.temperature]: temperatures.blanked(_NO_READING)}
     return replace(table, columns=columns)
+
+
+def _refuse_rows_above(layout: Layout, content: str, source: str) -> None:
+    """Other lines above the header describe the station, and are passed over."""
+    header = layout.header
+    for number, line in islice(top_lines(content), header.line - 1):
+        cells = split_line(line, header.separator)
+        if len(cells) == len(header.titles) and _DATE.match(cells[layout.time]):
+            raise InputError(
+                f"{source}, line {number}: looks like a reading, but the header is on line {header.line}. "
+                "Move the header to the top."
+            )
 
 
 def _celsius(table: Table, column: str, decimal: str, *, fahrenheit: bool) -> Floats:

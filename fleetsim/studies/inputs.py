@@ -157,7 +157,7 @@ def _check_log(scenario: Scenario, log: FaultLog) -> None:
     if log.unit_assumed and first_h >= scenario.run.days * 24:
         raise InputError(
             f"replay.time_unit: read as hours, the log starts at {first_h:g}, after the run has ended. "
-            f"Set the unit: for a spreadsheet's serial dates, days."
+            "Set the unit."
         )
 
 

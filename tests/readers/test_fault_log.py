@@ -109,6 +109,8 @@ def test_columns_go_by_the_titles_that_the_user_gives():
         (CLEAN, {"end": "start"}, "replay.columns: the column", "--columns: the column"),
         ("[]", {"host": "x"}, "replay.columns: sets host", "--columns: sets host"),
         ("host,start,end\na,03/04/2024,\n", {}, "replay.date_order", "--date-order"),
+        ("host,start,end\na,45352.25,45353\n", {}, "replay.time_unit: for", "--time-unit: for"),
+        ("host,start,end\n,min,min\na,1,2\n", {}, "numbers with replay.time_unit", "with --time-unit"),
     ],
 )
 def test_messages_name_the_key_or_the_flag(content, columns, key, flag):
@@ -136,6 +138,14 @@ def test_whatever_is_joined_or_assumed_is_noted(rows, expected, note):
     assert outages(log) == tuple(("a", *times) for times in expected)
     assert (log.cause_names, len(log.notes)) == (("x",), int(bool(note)))
     assert note in "".join(log.notes)
+
+
+@pytest.mark.parametrize("times", ["2024-03-12 14:30,2099-12-31", "1710253800,253402300799"])
+def test_an_end_in_the_far_future_is_none(times):
+    log = read_log(f"# Made up\nhost,start,end\na,{times}\n")
+    (note,) = log.notes
+    assert outages(log) == (("a", 14.5, math.inf),)
+    assert "still open" in note
 
 
 def test_joined_outages_cover_just_the_hours_of_their_rows():
@@ -203,13 +213,15 @@ def test_the_json_trace_pairs_events_by_node_and_fault():
         ("host,start,end\na,3/11/24 06:00,3/12/24 06:00\n", "line 2.*two-digit year.*date_order"),
         ("host,start,end\na,13/03/2024 06:00 CST,\n", "line 2.*names its zone"),
         ("host,start,end\na,2024031106,2024031206\n", "line 2.*a date or a count"),
+        ("host,start,end\na,1710253800000000,\n", "line 2.*Unix time"),
+        (json.dumps([event("a", 1710253800, "start")]), "event 1: event_time"),
         (CLEAN + "n[3-6],1,2\n", "line 4.*several hosts"),
         (b"PK\x03\x04rest", "workbook"),
         (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "gzip"),
         (b"host,start,end\na,1\x00,2\n", "line 2.*NUL"),
         ('[\n{"node_id": }]', "line 2: is not valid JSON"),
         ('{"events": []}', "a list of events"),
-        (json.dumps([event("a", 1, "end")]), "event 1.*no fault_start"),
+        (json.dumps([event("a", 1, "end")]), "event 1.*no fault_start.*'a'.*gpu"),
         (json.dumps([event("a", "x", "start")]), "event 1: event_time"),
         (json.dumps([{"node_id": "a"}]), "event 1: has no event_time"),
     ],

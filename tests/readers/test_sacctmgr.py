@@ -104,6 +104,7 @@ def test_doubtful_rows_are_noted(content, count, note):
         (fixed_width(EVENTS).replace("gpu2  ", "gpu2"), "line 7: does not line up"),
         (HEADER.replace("|", " "), "line 1.*without the dashes"),
         (HEADER + row(reason="Fan\nagain"), "line 2.*line break"),
+        (HEADER + row(host=""), "line 2.*names no host"),
         (row(), "no header row.*without -n"),
     ],
 )

@@ -91,6 +91,8 @@ def test_one_reading_is_enough():
         (HEADER + "0,-99\n", "line 2"),
         ("time,temp_f\n0,141\n", "line 2.*-130 to 140 F"),
         ("time,temp_f\n0,-99\n", "line 2.*no reading"),
+        (HEADER + "iso8601,°F\n0,20\n", "line 2: looks like a row of units .'iso8601', '°F'"),
+        ("2024-07-13,20\n" + HEADER + "2024-07-14,21\n", "line 1: looks like a reading"),
         (HEADER + "0,warm\n", "line 2.*not a number"),
         (HEADER + "0,20,5\n", "line 2: has 3 cells"),
         (HEADER + "0,20\n,21\n", "line 3, column time: an empty cell is no time"),

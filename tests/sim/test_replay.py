@@ -56,7 +56,7 @@ def test_a_log_must_fit_the_fleet_and_the_run(tmp_path):
     with pytest.raises(fleetsim.InputError, match=r"fleet\.hosts"):
         run(replay(tmp_path, "a,1,2\nb,1,2\n"), fleet={"hosts": 1})
     with pytest.raises(fleetsim.InputError, match=r"replay\.time_unit"):
-        run(replay(tmp_path, "a,45352.4,45353\n", time_unit=None), fleet={"hosts": 1})
+        run(replay(tmp_path, "a,600,660\n", time_unit=None), fleet={"hosts": 1})
 
 
 def test_auto_counts_hosts_that_fail_together_as_one_crash(tmp_path):
