@@ -1,10 +1,10 @@
 """A fault log in any known format to outages, in hours from the start of the log."""
 
-import re
 from collections.abc import Mapping
 
 from fleetsim import text
 from fleetsim.errors import InputError
+from fleetsim.readers.documents import starts_as_json
 from fleetsim.readers.fault_rows import join_rows
 from fleetsim.readers.fault_table import read_fault_csv
 from fleetsim.readers.fault_titles import Settings
@@ -33,7 +33,7 @@ def read_fault_log(
     content = text.decode(data, source)
     if not content or content.isspace():
         raise InputError(f"{source}: is empty.")
-    if re.match(r"\s*(\{|\[\s*([\[\]{]|$))", content):
+    if starts_as_json(content):
         _check_size(content.count('"event_type"'), "events", source)
         return join_rows(read_fault_trace(content, source, settings))
     _check_size(content.count("\n") - 1, "rows", source)

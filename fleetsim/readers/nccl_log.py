@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fleetsim.errors import InputError
+from fleetsim.readers.documents import starts_as_json
 from fleetsim.readers.nccl_json import json_table
 from fleetsim.readers.nccl_rows import Row, Span, common, parse_row
 from fleetsim.readers.nccl_text import Device, RawTable, text_tables
@@ -38,8 +39,7 @@ def read_nccl_log(path: Path) -> NcclLog:
     text = decode(read_bytes(path), source)
     if not text.strip():
         raise InputError(f"{source}: is empty.")
-    is_json = re.match(r'\s*(?:\{|\[\s*[{\]"])', text)
-    tables = [json_table(text, source)] if is_json else text_tables(text, source)
+    tables = [json_table(text, source)] if starts_as_json(text) else text_tables(text, source)
     if not tables:
         raise InputError(
             f"{source}: has no line like 'size count type redop time algbw busbw'. "

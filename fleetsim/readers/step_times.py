@@ -11,7 +11,7 @@ from statistics import median
 from typing import Any
 
 from fleetsim.errors import InputError
-from fleetsim.readers.documents import parse_json
+from fleetsim.readers.documents import parse_json, without_remarks
 from fleetsim.text import decode, read_bytes
 
 Rank = int | str
@@ -103,7 +103,7 @@ def _as_float(value: object) -> float:
 
 
 def _documents(text: str, source: str) -> Iterator[tuple[Any, str]]:
-    text = re.sub(r"(?m)^#.*", "", text)  # No JSON string spans lines, so this cannot cut into one.
+    text = without_remarks(text)
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     if len(lines) < 2 or not _is_json(lines[0][1]):
         yield parse_json(text, source, _Object), source

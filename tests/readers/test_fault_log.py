@@ -183,6 +183,7 @@ def test_the_json_trace_pairs_events_by_node_and_fault():
         *(event("b", 5, "start"), event("b", 5, "end"), event("b", 6, "start")),
     ]
     assert read(json.dumps(events).encode("utf-16")) == (("a", 24, 96), ("b", 120, 120), ("b", 144, math.inf))
+    assert read(f"```json\n// March\n{json.dumps(events)}\n```") == read(json.dumps(events))
     assert causes(read_log(json.dumps(events), columns={"cause": "Class"})) == ["gpu"] * 3
     with pytest.raises(InputError, match=r"no fault_type has the field 'Kind'.*Class"):
         read(json.dumps(events), columns={"cause": "Kind"})
@@ -220,6 +221,7 @@ def test_the_json_trace_pairs_events_by_node_and_fault():
         (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "gzip"),
         (b"host,start,end\na,1\x00,2\n", "line 2.*NUL"),
         ('[\n{"node_id": }]', "line 2: is not valid JSON"),
+        ("[{}, ]", "line 1: is not valid JSON.*comma"),
         ('{"events": []}', "a list of events"),
         (json.dumps([event("a", 1, "end")]), "event 1.*no fault_start.*'a'.*gpu"),
         (json.dumps([event("a", "x", "start")]), "event 1: event_time"),
