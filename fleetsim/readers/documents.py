@@ -9,10 +9,11 @@ from fleetsim.errors import InputError
 
 # No JSON string spans lines, so this cannot cut into one.
 _REMARK = re.compile(r"^[ \t]*(?:#|//|```).*", re.M)
-_JSON_START = re.compile(r'(?:\s*+(?:#|//|```).*+)*+\s*+(?:\{|\[\s*(?:[\[\]{"]|$))')
+_JSON_START = re.compile(r'(?:\s*+(?:#|//|```).*+)*+\s*+(?:\{|\[\s*(?:[\]{"]|$))')
 
 
 def starts_as_json(text: str) -> bool:
+    """A list of lists does not count: no reader takes one, and Open MPI starts its messages with `[[`."""
     return bool(_JSON_START.match(text))
 
 
