@@ -1,0 +1,1 @@
+"""fleetsim against published figures. `python -m benchmarks.validation DATA` writes docs/validation.md."""

@@ -1,0 +1,5 @@
+import sys
+
+from benchmarks.validation.command import main
+
+sys.exit(main())
