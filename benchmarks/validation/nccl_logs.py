@@ -33,7 +33,7 @@ _SHARED = """Eight NICs at once achieve less each than one alone. fleetsim takes
 
 
 def held_out(data: Path) -> list[Block]:
-    fits = {name: fleetsim.calibrate_nccl(file.under(data)) for name, file in LOGS.items()}
+    fits = {name: _fit(name, file.under(data)) for name, file in LOGS.items()}
     larger = []
     for name, file in LOGS.items():
         small = _fit_of_small_rows(file.under(data))
@@ -69,6 +69,14 @@ def held_out(data: Path) -> list[Block]:
         "**Assumed.** The 10 hosts have a NIC for each GPU.",
         side_by_side([*larger, *elsewhere], against="Measured"),
     ]
+
+
+def _fit(name: str, log: Path) -> Fit:
+    fit = fleetsim.calibrate_nccl(log)
+    shape = f"{fit['fleet']['hosts']} x {fit['fleet']['accelerators_per_host']}"
+    if not name.startswith(f"{shape} "):
+        raise fleetsim.InputError(f"{log}: is a log of {shape} GPUs, and should be that of {name}.")
+    return fit
 
 
 def _fit_of_small_rows(log: Path) -> Fit:

@@ -39,8 +39,8 @@ def render(sections: Mapping[str, Sequence[Block]], files: Iterable[DataFile]) -
         blocks += [f"## {title}", *section]
     blocks += [
         "## Regenerating this page",
-        f"""`{COMMAND} DATA` writes all of it, from seeded runs on one core. Edit `benchmarks/validation/`,
-        and not the page. `DATA` is a folder with these files. {HOW_TO_GET}""",
+        f"""`{COMMAND} DATA` writes all of it, from seeded runs that take several minutes on one core. Edit
+        `benchmarks/validation/`, and not the page. `DATA` is a folder with these files. {HOW_TO_GET}""",
         Table(
             ("File", "Repository", "Commit", "Path there"),
             [(f"`{file.name}`", f"`{file.repository}`", file.commit, f"`{file.upstream}`") for file in files],
