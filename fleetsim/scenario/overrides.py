@@ -86,7 +86,7 @@ def _parse_value(text: str, key: str) -> Any:
     """A YAML value. As in Hydra, a mapping needs no space after its colons."""
     text = text.strip()
     if text.startswith(("{", "[")):
-        quoted_or_key = r"""("[^"]*"|'[^']*')|([{,]\s*[^\W\d][\w-]*):(?=\S)"""
+        quoted_or_key = r"""("[^"]*"|'[^']*')|([{,]\s*[^\W\d][\w.-]*):(?=\S)"""
         text = re.sub(quoted_or_key, lambda match: match[1] or f"{match[2]}: ", text)
     elif not text.startswith(("'", '"')) and not re.fullmatch(r"[\w.+~][\w.+-]*|-[\w.+-]+", text):
         return text
