@@ -5,6 +5,7 @@ import shutil
 import tempfile
 import weakref
 from collections.abc import Iterable, Mapping
+from datetime import date
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,15 +13,18 @@ from typing import TYPE_CHECKING, Any
 from fleetsim.errors import InputError
 from fleetsim.policies.registry import PolicyFactory
 from fleetsim.results import exact_folder, folder, risk_folder
+from fleetsim.results.atomic import write_new_files
 from fleetsim.results.record import RunRecord
 from fleetsim.results.sweep_folder import Row, SweepFolder, columns_of
 from fleetsim.results.tables import to_frame
 from fleetsim.scenario.extending import read_scenario
+from fleetsim.scenario.faults import DateOrder, TimeUnit
 from fleetsim.scenario.federation import AnyScenario
 from fleetsim.scenario.hardware import PROFILE_KEYS
 from fleetsim.scenario.loading import to_data
 from fleetsim.scenario.overrides import Override, plain_value
 from fleetsim.scenario.schema import Scenario
+from fleetsim.scenario.shipped import log_path
 from fleetsim.studies.risk.scope import YEARS, yearly
 from fleetsim.studies.topology import resolve_scenario
 
@@ -212,6 +216,37 @@ def risk(
 
     in_years = resolve_scenario(_data_of(scenario), yearly(years, "years"))
     return RiskResult(assess(Preparer(policies or {}).prepare(in_years)))
+
+
+def calibrate_faults(
+    path: PathLike,
+    *,
+    hosts: int,
+    columns: Mapping[str, str] | None = None,
+    time_unit: TimeUnit | None = None,
+    date_order: DateOrder | None = None,
+    start: str | float | date | None = None,
+    end: str | float | date | None = None,
+    out: PathLike | None = None,
+) -> dict[str, Any]:
+    """Fit a log of outages in a fleet of so many `hosts`. The result is the JSON of `calibrate faults`.
+
+    `columns`, `time_unit` and `date_order` are as in a scenario's `replay`. `start` and `end` bound the
+    period that the log covers, as dates or as days from its time 0. `out` names a new scenario file; the
+    plots go beside it, in a page of the same name.
+    """
+    from fleetsim.studies.calibrate.faults.sample import read_sample
+    from fleetsim.studies.calibrate.faults.scenario_file import places_of, scenario_text
+    from fleetsim.studies.calibrate.faults.study import study
+
+    file, places = log_path(path), None if out is None else places_of(out)
+    fit = study(read_sample(file, hosts, columns, time_unit, date_order, start, end), str(file))
+    if places:
+        from fleetsim.report.fault_fit_page import fault_fit_page
+
+        contents = scenario_text(fit.summary, file.name), fault_fit_page(fit.summary, fit.check, file.name)
+        write_new_files(dict(zip(places, contents, strict=True)), "--out")
+    return fit.summary
 
 
 def load_result(dir: PathLike) -> Result:

@@ -23,6 +23,8 @@ fleetsim scenario=NAME|FILE [key=value ...] [out=DIR] [--json]
        fleetsim risk scenario=NAME|FILE [key=value ...] [--years N] [out=DIR] [--json]
        fleetsim scenarios [NAME] [--json]
        fleetsim allreduce --hosts N --gbyte G [--nics-down D ...] [--topology FILE] ...
+       fleetsim calibrate faults FILE --hosts N [--out SCENARIO] ...
+       fleetsim calibrate jobs FILE [--extends SCENARIO] [--out SCENARIO] ...
        fleetsim calibrate nccl FILE [--ranks N] [--out SCENARIO] ...
        fleetsim comm --job-slowdown S | --comm-fraction F --comm-slowdown LOW:HIGH ...
        fleetsim offsets --logs FILE | --workers JSON [--copy-us X --workers-per-link G] ..."""
@@ -38,7 +40,7 @@ examples:
   fleetsim risk scenario=mine.yaml                the loss of one year in 10, and of one in 100
   fleetsim scenarios                              list what is shipped
   fleetsim scenarios tpu_pod > mine.yaml          start a scenario of your own
-  fleetsim allreduce --help                       the last four commands have flags of their own
+  fleetsim allreduce --help                       allreduce, calibrate, comm and offsets have flags
 
 exit status: 0 done; 1 a run or a sweep point failed; 2 bad input"""
 

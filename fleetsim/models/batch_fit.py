@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from scipy.special import gammaln
 
 from fleetsim.models.likelihood import LOGIT_BOUNDS, Estimate, Floats, maximize, safe_log, shares_of
 from fleetsim.models.outage_history import Outages, Places, followed
@@ -15,7 +16,6 @@ _USUAL_TIES, _MOST_TIES = 0.05, 0.5
 """The starts that chance puts in one window."""
 _MOST_DESIGN_EFFECT = 4.0
 _LARGEST_TIE = 128
-"""A larger group is taken to be one incident."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,10 +54,8 @@ def group_starts(outages: Outages, tick_h: float) -> Groups | None:
         return None
     window_h = min(_WINDOW_H, _USUAL_TIES / per_h)
     window_h = max(1, round(window_h / tick_h)) * tick_h if tick_h else window_h
-    in_order_h = np.sort(start_h)
-    firsts_h: Floats = in_order_h[
-        followed(np.searchsorted(in_order_h, in_order_h + window_h - tick_h / 2, "right"))
-    ]
+    in_order_h = np.sort(start_h).astype(np.float64)
+    firsts_h = in_order_h[followed(np.searchsorted(in_order_h, in_order_h + window_h - tick_h / 2, "right"))]
     groups = np.searchsorted(firsts_h, start_h, side="right") - 1
     sizes = np.bincount(np.unique(groups * outages.fleet_hosts + hosts) // outages.fleet_hosts)
 
@@ -109,7 +107,10 @@ def _log_chances(
     first = np.expm1(in_tick * one) / math.expm1(in_tick) if in_tick else one
     tied = np.fft.irfft(first * np.exp(after * (one - 1)))[np.minimum(sizes, _LARGEST_TIE)]
     trusted = (sizes <= _LARGEST_TIE) & (tied > 1e-12)
-    return np.where(trusted, safe_log(tied), logs[len(small) :] - in_tick / 2 - after)
+    # Where the transform drowns in rounding, a group is either one incident or single hosts that tie.
+    others = in_tick / 2 + after
+    singles = sizes * logs[0] + (sizes - 1) * math.log(others) - gammaln(sizes)
+    return np.where(trusted, safe_log(tied), np.logaddexp(logs[len(small) :], singles) - others)
 
 
 def _struck(sizes: Places, chance: float, mean_hosts: float, reach: float) -> tuple[Floats, float]:

@@ -5,16 +5,16 @@ import numpy as np
 from fleetsim.models.likelihood import Floats
 from fleetsim.models.outage_history import Outages
 
-STATISTICS = (
-    "outages",
-    "share_down",
-    "hosts_down_p99",
-    "repair_p50_h",
-    "repair_p99_h",
-    "daily_dispersion",
-    "host_dispersion",
-    "again_within_day",
-)
+STATISTICS = {
+    "outages": "Outages",
+    "down_pct": "Mean share down, %",
+    "hosts_down_p99": "Hosts down P99",
+    "repair_p50_h": "Repair P50, h",
+    "repair_p99_h": "Repair P99, h",
+    "daily_dispersion": "By day, variance/mean",
+    "host_dispersion": "By host, variance/mean",
+    "again_within_day_pct": "Again within a day, %",
+}
 LEVELS = np.array([0.02, 0.05, *np.arange(1, 10) / 10, 0.95, 0.98, 0.99, 0.995])
 """Of the curves that are quantiles."""
 GAPS_H = np.array([0.1, 0.25, 0.5, 1, 2, 4, 8, 24, 48, 96, 168, 336, 720])
@@ -41,13 +41,13 @@ def measure(outages: Outages) -> dict[str, Floats]:
     by_host = np.unique(outages.hosts[begun], return_counts=True)[1]
     figures = {
         "outages": begun.sum(),
-        "share_down": time_at_h @ np.arange(len(time_at_h)) / outages.span_h / outages.fleet_hosts,
+        "down_pct": 100 * time_at_h @ np.arange(len(time_at_h)) / outages.span_h / outages.fleet_hosts,
         "hosts_down_p99": hosts_down[_P99],
         "repair_p50_h": repair_h[_P50],
         "repair_p99_h": repair_h[_P99],
         "daily_dispersion": _dispersion(by_day.astype(np.float64), days) if days >= _LEAST_DAYS else np.nan,
         "host_dispersion": _dispersion(by_host.astype(np.float64), outages.fleet_hosts),
-        "again_within_day": again[_A_DAY],
+        "again_within_day_pct": 100 * again[_A_DAY],
         "hosts_down": hosts_down,
         "repair_h": repair_h,
         "again": again,

@@ -75,9 +75,15 @@ def fit_regimes(counts: Floats, served_h: Floats) -> RegimeFit:
         fits.append(maximize(log_likelihood, starts, bounds, days))
         if fits[-1].bic(days) > steady:
             break
-    best = min(fits, key=lambda fit: fit.bic(days))
+    best = Estimate(_calmest_first(min(fits, key=lambda fit: fit.bic(days)).theta), log_likelihood)
     factors = _likely_rates(counts, expected, chain_of(best.theta))
     return RegimeFit(best, steady - best.bic(days), factors / np.average(factors, weights=served_h))
+
+
+def _calmest_first(theta: Floats) -> Floats:
+    log_rates, jumps = chain_of(theta)
+    order = np.argsort(log_rates)
+    return np.append(log_rates[order], np.log(jumps[np.ix_(order, order)][~np.eye(len(order), dtype=bool)]))
 
 
 def _days(counts: Floats, expected: Floats, chain: Chain) -> tuple[Floats, Floats, float]:

@@ -127,7 +127,10 @@ class Spells:
         log_means = (math.log(quickest_h), math.log(max(2 * quickest_h, min(_SLOWEST_H, self._span_h / 2))))
         bounds = [(log_rate - 12, log_rate + 1), *[log_means] * phases, *[_LOG_ODDS] * phases]
         bounds += _LEMON_BOUNDS if has_lemons else []
-        estimate = maximize(partial(self._log_likelihood, phases), starts, bounds, self.failures)
+        found = maximize(partial(self._log_likelihood, phases), starts, bounds, self.failures)
+        theta, quickest_first = found.theta.copy(), 1 + np.argsort(found.theta[1 : 1 + phases])
+        theta[1 : 1 + 2 * phases] = theta[np.append(quickest_first, quickest_first + phases)]
+        estimate = Estimate(theta, found.log_likelihood)
         return HazardFit(phases, has_lemons, estimate, estimate.bic(self.failures / self._design_effect))
 
     def _densities(self, hazard: Hazard) -> tuple[Floats, Floats]:

@@ -51,13 +51,19 @@ def holds(path: Path, content: str | bytes) -> bool:
     return os.path.isfile(path) and path.read_bytes() == _as_bytes(content)
 
 
+def write_new_files(files: Mapping[Path, str], key: str) -> None:
+    """For files that the user named with `key`. If one holds anything else, none is written."""
+    for path, content in files.items():
+        check_writable(path.parent, key)
+        if os.path.lexists(path) and not holds(path, content):
+            raise InputError(f"{key}: {path} already exists. Choose another name, or remove it.")
+    for path, content in files.items():
+        if not os.path.lexists(path):
+            write_file(path, content)
+
+
 def write_new_file(path: Path, content: str, key: str) -> None:
-    """For a file that the user named with `key`. One that holds anything else is refused."""
-    check_writable(path.parent, key)
-    if not os.path.lexists(path):
-        write_file(path, content)
-    elif not holds(path, content):
-        raise InputError(f"{key}: {path} already exists. Choose another name, or remove it.")
+    write_new_files({path: content}, key)
 
 
 def write_folder(folder: Path, files: Mapping[str, Content]) -> None:

@@ -1,6 +1,5 @@
 """From an `all_reduce_perf` log to the network section of a scenario."""
 
-import operator
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -15,6 +14,7 @@ from fleetsim.readers.nccl_rows import Row
 from fleetsim.results.atomic import write_new_file
 from fleetsim.scenario.schema import Scenario
 from fleetsim.scenario.validation import validate
+from fleetsim.studies.calibrate.flags import whole_number
 from fleetsim.studies.calibrate.nccl_scenario import scenario_text
 from fleetsim.studies.calibrate.nccl_testbed import Testbed, find_testbed
 from fleetsim.studies.calibrate.writing import rounded
@@ -67,11 +67,7 @@ def calibrate_nccl(
 
 
 def _count(value: int | None, flag: str, least: int) -> int | None:
-    if value is None:
-        return None
-    if isinstance(value, bool) or not hasattr(value, "__index__") or value < least:
-        raise InputError(f"{flag}: should be a whole number from {least} up, not {value!r}.")
-    return operator.index(value)
+    return None if value is None else whole_number(value, flag, least)
 
 
 def _fit(rows: Sequence[Row], file: Path) -> tuple[int, Line]:

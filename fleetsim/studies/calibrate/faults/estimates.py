@@ -18,6 +18,7 @@ _STEP = 1e-5
 _LEAST_LOADING = 0.002
 _MOST_LOADING = 2.0
 _Z_95 = 1.96
+_BY_LOGARITHM = Scale()
 
 
 class Estimates:
@@ -32,7 +33,7 @@ class Estimates:
         }
         self._scales = {key: scale for key in _floats(self.sections) if (scale := scale_of(key))}
 
-    def interval(self, figure: Callable[[Sections], float], scale: Scale = Scale()) -> dict[str, float]:  # noqa: B008
+    def interval(self, figure: Callable[[Sections], float], scale: Scale = _BY_LOGARITHM) -> dict[str, float]:
         """The figure, and the bounds of its 95% interval."""
         value, reach = figure(self.sections), _Z_95 * math.hypot(*self._loadings(figure, scale).values())
         return {"value": value, "low": scale.moved(value, -reach), "high": scale.moved(value, reach)}

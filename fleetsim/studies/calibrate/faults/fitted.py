@@ -31,13 +31,13 @@ class Fitted:
     scenario: Scenario
 
 
-def fitted(model: FaultModel, days: float) -> Fitted:
-    """With a run of so many days."""
+def fitted(model: FaultModel) -> Fitted:
+    """With a run as long as the log."""
     estimates = Estimates(model)
     sections = rounded(estimates.sections)
     warmup_days = min(_settling_h(validate(sections)), _MOST_SPANS * model.outages.span_h) / 24
     run = {
-        "days": max(round(days, 6), 1e-6),
+        "days": max(round(model.outages.span_h / 24, 6), 1e-6),
         "warmup_days": min(math.ceil(warmup_days), MAX_DAYS),
         "replicates": _REPLICATES,
     }

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from numbers import Real
 
 import numpy as np
@@ -25,12 +25,16 @@ class Period:
     origin: datetime | None
     notes: tuple[str, ...] = ()
 
+    @property
+    def covers(self) -> str:
+        return f"from {self.spelled(self.from_h)} to {self.spelled(self.to_h)}"
+
     def spelled(self, time_h: float) -> str:
         """As `--start` and `--end` would take it."""
         if not self.origin:
             return f"day {time_h / 24:.6g}"
         moment = self.origin + timedelta(seconds=round(time_h * 3600))
-        return moment.isoformat(" ", "minutes").replace(" 00:00", "", 0 if moment.tzinfo else 1)
+        return str(moment.date()) if moment.time() == time() else f"{moment:%Y-%m-%d %H:%M}"
 
 
 def find_period(
@@ -41,10 +45,9 @@ def find_period(
     per_h = (log.start_h >= from_h).sum() / max(last_h - from_h, 1e-6)
     to_h = _likely_end_h(log, tick_h, per_h) if end is None else _hours(end, "--end", log.origin)
     period = Period(from_h, to_h, log.origin)
-    covers = f"from {period.spelled(from_h)} to {period.spelled(to_h)}"
     if not 0 < to_h - from_h <= 24 * MAX_DAYS:
         raise InputError(
-            f"{source}: would run {covers}, and a fit needs a period of up to {MAX_DAYS:,} days. "
+            f"{source}: would run {period.covers}, and a fit needs a period of up to {MAX_DAYS:,} days. "
             "Check --start, --end and --time-unit."
         )
     notes = []
@@ -59,7 +62,9 @@ def find_period(
             "ends count as still open. If the fleet really went on without a fault, set --end."
         )
     if outside := int(((log.start_h >= to_h) | (log.end_h < from_h)).sum()):
-        notes.append(f"Of the log's {len(log):,} outages, {outside:,} lie outside the period {covers}.")
+        notes.append(
+            f"Of the log's {len(log):,} outages, {outside:,} lie outside the period {period.covers}."
+        )
     if start is not None and per_h * (log.start_h.min() - from_h) > _QUIET_AT_START:
         notes.append(
             "--start is long before the first outage. If the log does not reach back, rates are too low."
