@@ -8,44 +8,55 @@ import numpy as np
 from fleetsim.errors import InputError
 from fleetsim.readers.durations import read_durations_h
 from fleetsim.readers.job_records import JobLog
-from fleetsim.readers.job_rows import MOST_COUNT, JobRows, check_run_times, check_sizes, check_submissions
-from fleetsim.readers.job_titles import Column, find_columns, lacking_columns
+from fleetsim.readers.job_rows import (
+    MOST_COUNT,
+    JobRows,
+    check_run_times,
+    check_sizes,
+    check_submissions,
+    state_in,
+)
+from fleetsim.readers.job_settings import Settings
+from fleetsim.readers.job_titles import Column, find_columns, find_state, lacking_columns
 from fleetsim.readers.numbers import Floats, decimal_mark, read_floats
 from fleetsim.readers.table import Header, Table, read_under, refuse_totals, split_line, top_lines
 from fleetsim.readers.times import Unit, read_times
-from fleetsim.scenario.faults import DateOrder, TimeUnit
 
 _MOST_PRIORITIES = 100
 _CLOCK_CHANGE_H = 1
 _SLURM_STEP = re.compile(r"[\d_+]+\.(batch|extern)")
 
 
-def csv_header_from(columns: Sequence[str], text: str, source: str) -> Header:
+def csv_header_from(columns: Sequence[str], text: str, source: str, key: str) -> Header:
     """The header of a file that has none, and whose leading columns are `columns`."""
     if lacking := lacking_columns(columns):
-        raise InputError(f"{source}: queue.columns names no column for {', nor for '.join(lacking)}.")
+        raise InputError(f"{source}: {key} names no column for {', nor for '.join(lacking)}.")
     rows = ((n, line) for n, line in top_lines(text) if not re.match(r"[\s,;|]*$|#|sep=", line))
     number, line = next(rows, (1, ""))
     for separator in "\t;|,":  # The comma is last, since it may be a decimal mark.
         if (unnamed := len(split_line(line, separator)) - len(columns)) >= 0:
             return Header(number - 1, separator, [*columns, *[""] * unnamed])
-    raise InputError(f"{source}, line {number}: has fewer cells than the {len(columns)} of queue.columns.")
+    raise InputError(f"{source}, line {number}: has fewer cells than the {len(columns)} of {key}.")
 
 
-def read_job_csv(
-    header: Header, text: str, source: str, time_unit: TimeUnit | None, date_order: DateOrder | None
-) -> JobLog:
+def read_job_csv(header: Header, text: str, source: str, settings: Settings) -> JobLog:
+    time_unit, date_order = settings.time_unit, settings.date_order
     found = _needed_columns(header, source)
     chosen = {role: columns[0] for role, columns in found.items()}
     titles = {role: column.title for role, column in chosen.items()}
-    table = read_under(header, text, source, {column.title: column.place for column in chosen.values()})
+    places = {column.title: column.place for column in chosen.values()}
+    state = find_state(header.titles) if settings.with_history else None
+    places |= {} if state is None else {header.titles[state]: state}
+    table = read_under(header, text, source, places)
     decimal = decimal_mark(table, [title for role, title in titles.items() if role != "id"])
     ids = _ids(table, titles.get("id"))
 
     moments = [chosen[role] for role in ("submission", "start", "end") if role in chosen]
     unit = _shared_unit(moments, header, source) or time_unit
     names = [column.title for column in moments]
-    times = read_times(table, names, "queue", unit, date_order, usual_unit="seconds", decimal=decimal)
+    times = read_times(
+        table, names, settings.section, unit, date_order, usual_unit="seconds", decimal=decimal
+    )
     assumed = names if times.unit_assumed else []
     submit_h = times.columns_h[0]
     table.refuse(np.isnan(submit_h), titles["submission"], "is no time of submission.")
@@ -60,17 +71,22 @@ def read_job_csv(
         run_h = _start_to_end_h(table, titles, *times.columns_h)
 
     size_role, sizes = _sizes(table, titles, decimal)
-    jobs = JobRows(table, ids, submit_h, run_h, sizes)
+    jobs = JobRows(table, settings, ids, submit_h, run_h, sizes)
+    states = [] if state is None else list(map(state_in, table.columns[header.titles[state]]))
+    start_h, end_h = times.columns_h[1:] or (None, None)
+    running = jobs.set_outcomes(states, start_h, end_h)
+    jobs.mention(running & (sizes > 0) & (run_h >= 0), "job", "still running", settings.of_running)
     if assumed and ids:
-        jobs.note(f"gives no unit for {', '.join(assumed)}: read as seconds. Set queue.time_unit to be sure.")
+        key = settings.name("time_unit")
+        jobs.note(f"gives no unit for {', '.join(assumed)}: read as seconds. Set {key} to be sure.")
     if size_role != "gpus" and ids and ("gpus" in titles or re.search("cpu|core", titles[size_role], re.I)):
         jobs.note(f"shows no GPUs, so each of its {titles[size_role]} counts as one accelerator.")
-    _note_choices(jobs, found, time_unit)
+    _note_choices(jobs, found, settings)
     if repeats := len(ids) - len(set(ids)):
         jobs.note(f"repeats an earlier id on {repeats:,} of its rows: each row is a job of its own.")
     if "priority" in titles:
         jobs.priorities[:] = _priorities(table, titles["priority"], decimal)
-    return jobs.finish(dated=times.dated, size_noun="GPUs" if size_role == "gpus" else "processors")
+    return jobs.finish(origin=times.origin, size_noun="GPUs" if size_role == "gpus" else "processors")
 
 
 def _needed_columns(header: Header, source: str) -> dict[str, list[Column]]:
@@ -85,12 +101,13 @@ def _needed_columns(header: Header, source: str) -> dict[str, list[Column]]:
     return {role: found[role] for role in roles}
 
 
-def _note_choices(jobs: JobRows, found: dict[str, list[Column]], time_unit: TimeUnit | None) -> None:
+def _note_choices(jobs: JobRows, found: dict[str, list[Column]], settings: Settings) -> None:
+    time_unit, key = settings.time_unit, settings.name("time_unit")
     for role, (best, *others) in found.items():
         if others and role != "id":
             jobs.note(f"has several columns for the {role}: {best.title} is used, and not {others[0].title}.")
         if time_unit and best.unit and best.unit != time_unit:
-            jobs.note(f"gives {best.title} in {best.unit}, so queue.time_unit does not apply to it.")
+            jobs.note(f"gives {best.title} in {best.unit}, so {key} does not apply to it.")
 
 
 def _ids(table: Table, title: str | None) -> list[str]:

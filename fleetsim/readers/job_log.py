@@ -9,6 +9,7 @@ from fleetsim.errors import InputError
 from fleetsim.readers.job_csv import csv_header_from, read_job_csv
 from fleetsim.readers.job_records import JobLog
 from fleetsim.readers.job_sacct import sacct_jobs
+from fleetsim.readers.job_settings import Settings
 from fleetsim.readers.job_swf import is_swf_row, read_swf
 from fleetsim.readers.job_titles import find_columns, lacking_columns
 from fleetsim.readers.sacct_fields import are_sacct_fields, as_sacct_header, lacking_fields, sacct_header_from
@@ -25,11 +26,16 @@ def read_job_log(
     columns: Sequence[str] = (),
     time_unit: TimeUnit | None = None,
     date_order: DateOrder | None = None,
+    section: str = "queue",
+    with_history: bool = False,
 ) -> JobLog:
     """The content tells the format, so the file's name does not matter.
 
-    `columns` are the leading titles of a file that has no header.
+    `columns` are the leading titles of a file that has no header. Messages name the settings as keys of
+    `section`, or as flags if that is `errors.FLAGS`. `with_history` adds what became of the jobs, and takes
+    one with a start and no end to have run until the log's last moment.
     """
+    settings = Settings(columns, time_unit, date_order, section, with_history)
     content = text.decode(data, source)
     if not content or content.isspace():
         raise InputError(f"{source}: is empty.")
@@ -37,24 +43,24 @@ def read_job_log(
         raise InputError(
             f"{source}, line {MAX_LINES + 1}: is past the limit of {MAX_LINES:,} lines. Use a shorter period."
         )
-    header = None if _starts_as_swf(content, columns) else _find_header(content, source, columns)
+    header = None if _starts_as_swf(content, columns) else _find_header(content, source, settings)
     if header is None:
-        log = read_swf(content, source, time_unit)
+        log = read_swf(content, source, settings)
     elif are_sacct_fields(header.titles):
         sacct = read_sacct_table(header, content, source)
         del content  # It takes as much memory as the file.
-        log = sacct_jobs(sacct, date_order)
+        log = sacct_jobs(sacct, settings)
         if time_unit not in (None, "seconds"):
-            log = _with_note(log, "is sacct output, which has its own units, so queue.time_unit is not used.")
+            log = _with_unused(log, settings, "time_unit", "is sacct output, which has its own units")
     else:
-        log = read_job_csv(header, content, source, time_unit, date_order)
+        log = read_job_csv(header, content, source, settings)
     if columns and (header is None or header.titles[: len(columns)] != list(columns)):
-        return _with_note(log, "tells its own columns, so queue.columns is not used.")
+        return _with_unused(log, settings, "columns", "tells its own columns")
     return log
 
 
-def _with_note(log: JobLog, sentence: str) -> JobLog:
-    return replace(log, notes=(*log.notes, f"queue.file {sentence}"))
+def _with_unused(log: JobLog, settings: Settings, key: str, reason: str) -> JobLog:
+    return replace(log, notes=(*log.notes, settings.note(f"{reason}, so {settings.name(key)} is not used.")))
 
 
 def _starts_as_swf(content: str, columns: Sequence[str]) -> bool:
@@ -64,16 +70,17 @@ def _starts_as_swf(content: str, columns: Sequence[str]) -> bool:
     return is_swf_row(first) and not (columns and "\t" in first)
 
 
-def _find_header(content: str, source: str, columns: Sequence[str]) -> Header | None:
+def _find_header(content: str, source: str, settings: Settings) -> Header | None:
     """None stands for SWF under lines that are not its own comments."""
-    nearest = None
+    columns, key, nearest = settings.columns, settings.name("columns"), None
     for header in _possible_headers(content):
         if not _lacking(header):
             return header
         if nearest is None or len(_lacking(header)) < len(_lacking(nearest)):
             nearest = header
     if columns:
-        return (sacct_header_from if are_sacct_fields(columns) else csv_header_from)(columns, content, source)
+        header_from = sacct_header_from if are_sacct_fields(columns) else csv_header_from
+        return header_from(columns, content, source, key)
     if nearest and are_sacct_fields(nearest.titles):
         return nearest
     if any(is_swf_row(line) and "\t" not in line for _, line in top_lines(content)):
@@ -83,7 +90,7 @@ def _find_header(content: str, source: str, columns: Sequence[str]) -> Header | 
         raise InputError(f"{source}, line {nearest.line}: has no column for {lacking}.")
     raise InputError(
         f"{source}, line 1: starts no job log that fleetsim knows: SWF, sacct output, or a table with titles "
-        "such as submit_time, duration and gpus. If it has no header, list its fields in queue.columns."
+        f"such as submit_time, duration and gpus. If it has no header, list its fields in {key}."
     )
 
 

@@ -10,25 +10,33 @@ import numpy as np
 
 from fleetsim.readers.durations import read_durations_h
 from fleetsim.readers.job_records import JobLog
-from fleetsim.readers.job_rows import JobRows, Mask, check_run_times, check_sizes, check_submissions
+from fleetsim.readers.job_rows import (
+    CUT_SHORT,
+    UNDER_WAY,
+    JobRows,
+    Mask,
+    check_run_times,
+    check_sizes,
+    check_submissions,
+    state_in,
+)
+from fleetsim.readers.job_settings import Settings
 from fleetsim.readers.numbers import Floats
 from fleetsim.readers.sacct_fields import SHAPES
 from fleetsim.readers.sacct_table import SacctTable
 from fleetsim.readers.table import Table
 from fleetsim.readers.times import Times, read_times
-from fleetsim.scenario.faults import DateOrder
 
 _NO_TIME = ("none", "unknown")
 _SUFFIXES = {"": 1, "K": 2**10, "M": 2**20, "G": 2**30}
-_UNDER_WAY = ("RUNNING", "SUSPENDED")
-_GOES_ON = ("NODE_FAIL", "BOOT_FAIL", "REQUEUED", "PREEMPTED", "RESIZING", "PENDING", "", *_UNDER_WAY)
+_GOES_ON = (*CUT_SHORT, *UNDER_WAY, "PENDING", "")
 
 
-def sacct_jobs(sacct: SacctTable, date_order: DateOrder | None) -> JobLog:
+def sacct_jobs(sacct: SacctTable, settings: Settings) -> JobLog:
     table, titles = sacct.table, sacct.titles
     states = _states(table, titles.get("state"))
-    times, start_h, run_h = _times(table, titles, date_order)
-    gpus, cpus = _sizes(table, titles)
+    times, start_h, run_h = _times(table, titles, settings)
+    gpus, cpus, hosts = _sizes(table, titles)
 
     # Older releases give a job that was cancelled in the queue a start, and no allocation.
     unallocated = (run_h == 0) & ~(gpus > 0) & ~(cpus > 0)
@@ -40,17 +48,19 @@ def sacct_jobs(sacct: SacctTable, date_order: DateOrder | None) -> JobLog:
     sizes = np.where(started, gpus if by_gpus else cpus, 0)
 
     ids = list(table.columns[titles["id"]])
-    jobs = JobRows(table, ids, times.columns_h[0], run_h, sizes)
+    jobs = JobRows(table, settings, ids, times.columns_h[0], run_h, sizes)
+    end_h = times.columns_h[-1] if "end" in titles else None
+    under_way = jobs.set_outcomes(states, start_h if "start" in titles else None, end_h)
+    jobs.hosts[:] = hosts
     jobs.count(sacct.step_lines, "row", "for job steps", "left out, since steps are not jobs")
     jobs.count(sacct.text_lines, "line", "with no job", "taken as free text of the row above")
-    under_way = _mask(state in _UNDER_WAY for state in states)
     clusters = (
         [*map(sys.intern, table.columns[titles["cluster"]])] if "cluster" in titles else [""] * len(ids)
     )
     _join_attempts(jobs, clusters, states, start_h, started, under_way)
     jobs.leave_out(~started, "job", "that never started")
     usable = (sizes > 0) & (run_h >= 0)
-    jobs.mention(usable & under_way, "job", "still running", "the run time so far is used")
+    jobs.mention(usable & under_way, "job", "still running", settings.of_running)
     components = _mask("+" in job_id for job_id in jobs.ids)
     jobs.mention(usable & components, "component", "of heterogeneous jobs", "each runs as a job of its own")
     size_title = titles["tres"] if by_gpus or "cpus" not in titles else titles["cpus"]
@@ -59,7 +69,7 @@ def sacct_jobs(sacct: SacctTable, date_order: DateOrder | None) -> JobLog:
     if not by_gpus and usable.any():
         hint = "" if "tres" in titles else " GPUs would show in the field AllocTRES."
         jobs.note(f"shows no GPUs, so each CPU counts as one accelerator.{hint}")
-    return jobs.finish(dated=times.dated, size_noun="GPUs" if by_gpus else "CPUs")
+    return jobs.finish(origin=times.origin, size_noun="GPUs" if by_gpus else "CPUs")
 
 
 def _mask(flags: Iterable[bool]) -> Mask:
@@ -70,20 +80,16 @@ def _states(table: Table, title: str | None) -> list[str]:
     if title is None:
         return [""] * len(table.lines)
     table.refuse(_mask(not cell[:1].isalpha() for cell in table.columns[title]), title, "is not a state.")
-    return list(map(_state, table.columns[title]))
+    return list(map(state_in, table.columns[title]))
 
 
-@lru_cache(maxsize=1024)
-def _state(cell: str) -> str:
-    return cell.split()[0].rstrip("+").upper()
-
-
-def _times(table: Table, titles: dict[str, str], order: DateOrder | None) -> tuple[Times, Floats, Floats]:
+def _times(table: Table, titles: dict[str, str], settings: Settings) -> tuple[Times, Floats, Floats]:
     """With the starts, for which the submissions stand in if need be, and the run times."""
     roles = [role for role in ("submit", "start", "end") if role in titles]
     blanked = {titles[role]: table.columns[titles[role]].blanked(_NO_TIME) for role in roles}
+    dates = replace(table, columns=blanked)
     times = read_times(
-        replace(table, columns=blanked), list(blanked), "queue", None, order, usual_unit="seconds"
+        dates, list(blanked), settings.section, None, settings.date_order, usual_unit="seconds"
     )
     hours = dict(zip(roles, times.columns_h, strict=True))
     table.refuse(np.isnan(hours["submit"]), titles["submit"], "is no time of submission.")
@@ -102,19 +108,19 @@ def _times(table: Table, titles: dict[str, str], order: DateOrder | None) -> tup
     return times, hours.get("start", hours["submit"]).copy(), run_h
 
 
-def _sizes(table: Table, titles: dict[str, str]) -> tuple[Floats, Floats]:
-    """GPUs and CPUs."""
-    gpus, cpus = np.zeros(len(table.lines)), np.zeros(len(table.lines))
+def _sizes(table: Table, titles: dict[str, str]) -> tuple[Floats, Floats, Floats]:
+    """GPUs, CPUs and hosts."""
+    gpus, cpus, hosts = np.zeros((3, len(table.lines)))
     if title := titles.get("tres"):
-        gpus, cpus = np.fromiter(map(_tres, table.columns[title]), np.dtype((np.float64, 2))).T
-        table.refuse(np.isnan(gpus + cpus), title, "is not a list such as cpu=8,gres/gpu=1.")
-        check_sizes(table, title, gpus)
-        check_sizes(table, title, cpus)
+        gpus, cpus, hosts = np.fromiter(map(_tres, table.columns[title]), np.dtype((np.float64, 3))).T
+        table.refuse(np.isnan(gpus + cpus + hosts), title, "is not a list such as cpu=8,gres/gpu=1.")
+        for counts in (gpus, cpus, hosts):
+            check_sizes(table, title, counts)
     if title := titles.get("cpus"):
         cpus = np.fromiter((_count(cell or "0") for cell in table.columns[title]), np.float64)
         table.refuse(np.isnan(cpus), title, "is not a count such as 2048 or 2K.")
         check_sizes(table, title, cpus)
-    return gpus, cpus
+    return gpus, cpus, hosts
 
 
 @lru_cache(maxsize=1024)
@@ -127,14 +133,14 @@ def _count(cell: str) -> float:
 
 
 @lru_cache(maxsize=1024)
-def _tres(cell: str) -> tuple[float, float]:
-    """GPUs and CPUs. `gres/gpu` is the total of the typed entries, such as `gres/gpu:a100`."""
+def _tres(cell: str) -> tuple[float, float, float]:
+    """GPUs, CPUs and hosts. `gres/gpu` is the total of the typed entries, such as `gres/gpu:a100`."""
     if not SHAPES["tres"].fullmatch(cell):
-        return math.nan, math.nan
+        return math.nan, math.nan, math.nan
     counts = dict(entry.split("=") for entry in cell.lower().split(",") if entry)
     typed = sum(_count(count.upper()) for name, count in counts.items() if name.startswith("gres/gpu:"))
     gpus = _count(counts["gres/gpu"].upper()) if "gres/gpu" in counts else float(typed)
-    return gpus, _count(counts.get("cpu", "0").upper())
+    return gpus, _count(counts.get("cpu", "0").upper()), _count(counts.get("node", "0").upper())
 
 
 def _join_attempts(
@@ -161,6 +167,7 @@ def _join_attempts(
                 joined[[row for row in attempts if row != first]] = True
                 started[first], under_way[first] = started[attempts].any(), under_way[attempts[-1]]
             reused[first] = attempts is not lives[0]
+    jobs.hides_attempts = any(states) and not joined.any()
     jobs.leave_out(repeated, "row", "that another row repeats or updates")
     jobs.leave_out(
         joined,
@@ -189,7 +196,7 @@ def _repeats(jobs: JobRows, rows: list[int], states: list[str], start_h: Floats)
         ended = {
             (states[row], str(jobs.run_h[row])): row
             for row in reversed(views)
-            if states[row] not in _UNDER_WAY
+            if states[row] not in UNDER_WAY
         }
         kept = set(ended.values()) or {max(views, key=lambda row: jobs.run_h[row])}
         repeats += [row for row in views if row not in kept]

@@ -8,14 +8,15 @@ import numpy as np
 from fleetsim.errors import InputError
 from fleetsim.readers.job_records import JobLog
 from fleetsim.readers.job_rows import JobRows, Mask, check_run_times, check_sizes, check_submissions
+from fleetsim.readers.job_settings import Settings
 from fleetsim.readers.numbers import decimal_mark, read_floats
 from fleetsim.readers.table import Row, collect, lines_of
 from fleetsim.readers.times import count_times, to_hours
-from fleetsim.scenario.faults import TimeUnit
 
 _FIELDS = 18
 _SUBMIT, _RUN, _ALLOCATED, _REQUESTED = "2 (submit time)", "4 (run time)", "5 (processors)", "8 (processors)"
 _PLACES = {"id": 0, _SUBMIT: 1, _RUN: 3, _ALLOCATED: 4, _REQUESTED: 7, "11 (status)": 10}
+_WAIT = "3 (wait time)"
 _MISSING = -1
 _PARTIAL_STATUSES = (2, 3, 4)
 _CANCELLED = 5
@@ -28,10 +29,12 @@ def is_swf_row(line: str) -> bool:
     return sum(bool(_NUMBER.fullmatch(field)) for field in fields) > _FIELDS // 2
 
 
-def read_swf(text: str, source: str, time_unit: TimeUnit | None) -> JobLog:
-    table = collect(_rows(text, source), source, " ", _PLACES)
+def read_swf(text: str, source: str, settings: Settings) -> JobLog:
+    time_unit = settings.time_unit
+    places = _PLACES | ({_WAIT: 2} if settings.with_history else {})
+    table = collect(_rows(text, source), source, " ", places)
     numeric = list(_PLACES)[1:]
-    decimal = decimal_mark(table, numeric)
+    decimal = decimal_mark(table, list(places)[1:])
     submit, run, allocated, requested, status = columns = [read_floats(table, n, decimal) for n in numeric]
     for column in columns:
         column[column == _MISSING] = np.nan
@@ -44,15 +47,21 @@ def read_swf(text: str, source: str, time_unit: TimeUnit | None) -> JobLog:
     check_sizes(table, _REQUESTED, np.where(unallocated, requested, 0))
 
     sizes = np.where(unallocated, requested, allocated)
-    jobs = JobRows(table, list(table.columns["id"]), submit_h, run_h, sizes)
+    jobs = JobRows(table, settings, list(table.columns["id"]), submit_h, run_h, sizes)
+    if settings.with_history:
+        wait_h = to_hours(np.fmax(read_floats(table, _WAIT, decimal), 0), time_unit or "seconds")
+        check_submissions(table, _WAIT, submit_h + wait_h)
+        jobs.set_outcomes((), submit_h + wait_h)
     if time_unit not in (None, "seconds"):
-        jobs.note(f"is read in {time_unit}, as queue.time_unit says, though SWF times are seconds.")
+        jobs.note(
+            f"is read in {time_unit}, as {settings.name('time_unit')} says, though SWF times are seconds."
+        )
     _join_partial_executions(jobs, np.isin(status, _PARTIAL_STATUSES))
     jobs.leave_out(np.isnan(submit_h), "job", "with no submit time")
     jobs.leave_out((status == _CANCELLED) & ~(run_h > 0) & ~(allocated > 0), "job", "that never started")
     requested_only = unallocated & (sizes > 0) & (run_h >= 0)
     jobs.mention(requested_only, "job", "with no allocated processors", "the requested ones are used")
-    return jobs.finish(dated=times.dated, size_noun="processors")
+    return jobs.finish(origin=times.origin, size_noun="processors")
 
 
 def _rows(text: str, source: str) -> Iterator[Row]:

@@ -28,6 +28,7 @@ _NAMES = {
     "processors": [*_counts("processor", "proc", "cpu", "core"), "size"],
     "priority": ["priority", "prio"],
 }
+_STATE_NAMES = ("state", "jobstate", "status", "jobstatus")
 _TIMED = ("submission", "duration", "start", "end")
 _UNIT_WORDS: dict[Unit | None, tuple[str, ...]] = {
     "milliseconds": ("ms", "millis", "milliseconds"),
@@ -63,6 +64,12 @@ def find_columns(titles: Sequence[str]) -> dict[str, list[Column]]:
             role, rank, unit = meaning
             found.setdefault(role, []).append(Column(rank, place, title, unit))
     return {role: sorted(columns) for role, columns in found.items()}
+
+
+def find_state(titles: Sequence[str]) -> int | None:
+    """The place of a column that tells how jobs ended."""
+    keys = [re.sub(r"[\W_]", "", title.casefold()) for title in titles]
+    return next((keys.index(name) for name in _STATE_NAMES if name in keys), None)
 
 
 def _meaning(title: str) -> tuple[str, int, Unit | None] | None:

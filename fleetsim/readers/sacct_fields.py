@@ -95,11 +95,11 @@ def as_sacct_header(number: int, line: str) -> Header | None:
     return best if all(word.isalnum() for word in words if word) else None
 
 
-def sacct_header_from(columns: Sequence[str], text: str, source: str) -> Header:
-    """The header of `sacct -n` output whose leading fields are `columns`."""
+def sacct_header_from(columns: Sequence[str], text: str, source: str, key: str = "queue.columns") -> Header:
+    """The header of `sacct -n` output whose leading fields are `columns`, which the user gave as `key`."""
     if lacking := lacking_fields(columns):
         raise InputError(
-            f"{source}: queue.columns lacks {', '.join(lacking)}. `{COMMAND}` writes all that is needed."
+            f"{source}: {key} lacks {', '.join(lacking)}. `{COMMAND}` writes all that is needed."
         )
     top = [(n, line[:_MOST_CHARACTERS]) for n, line in top_lines(text) if line.strip() and line[0] != "#"]
     sample = [line for _, line in top[:5]]
@@ -117,7 +117,7 @@ def sacct_header_from(columns: Sequence[str], text: str, source: str) -> Header:
     if not delimiter or not fits(delimiter):
         raise InputError(
             f"{source}, line {top[0][0] if top else 1}: does not start with the {len(columns)} fields of "
-            f"queue.columns. Check them, or write the file with `{COMMAND}`."
+            f"{key}. Check them, or write the file with `{COMMAND}`."
         )
     widths = Counter(len(split_fields(line, delimiter)) for _, line in top_lines(text))
     width = max(sorted(w for w in widths if w >= len(columns)), key=widths.__getitem__, default=len(columns))
