@@ -13,6 +13,8 @@ from fleetsim.scenario.policy import ClassPolicy
 
 LOGGED = "logged"
 """The class of the jobs in `queue.file`. It has all the defaults unless the scenario defines it."""
+NODE_FAIL = "logged_node_fail"
+"""The fault that `calibrate jobs` fits to a log. It stands for every crash of a host, whatever the cause."""
 
 
 class _Demand(WeeklyCycle):

@@ -61,6 +61,7 @@ def _of_cluster(setup: Setup, tally: Tally) -> list[str]:
         *workloads.endless_harm(scenario),
         *workloads.supercritical(tally),
         *workloads.strained_services(scenario, tally),
+        *workloads.failures_counted_twice(scenario),
         *workloads.without_effect(scenario),
         *step_times.long_hops(scenario),
         *step_times.absurd_offsets(scenario, tally),

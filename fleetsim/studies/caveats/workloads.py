@@ -8,7 +8,7 @@ import numpy as np
 from fleetsim.models.service_time import service_time
 from fleetsim.results.tables import Columns
 from fleetsim.results.tally import Tally
-from fleetsim.scenario.queue import LOGGED, JobClass, Quarantine
+from fleetsim.scenario.queue import LOGGED, NODE_FAIL, JobClass, Quarantine
 from fleetsim.scenario.schema import Scenario
 from fleetsim.scenario.workloads import all_entries, policy_of
 
@@ -101,6 +101,19 @@ def strained_services(scenario: Scenario, tally: Tally) -> Iterator[str]:
             )
         if service.timeout_ms in tally.values("services", name, "request_p99_ms"):
             yield f"In some replicates over 1% of the requests to '{name}' time out, so P99 is the timeout."
+
+
+def failures_counted_twice(scenario: Scenario) -> Iterator[str]:
+    others = [
+        f"faults.{name}"
+        for name, mode in scenario.faults.items()
+        if name != NODE_FAIL and mode.effect == "crash" and (mode.rate_per_1000_host_days or mode.life_days)
+    ] + ["replay.file"] * bool(scenario.replay.file)
+    if others and NODE_FAIL in scenario.faults and scenario.faults[NODE_FAIL].rate_per_1000_host_days:
+        yield (
+            f"faults.{NODE_FAIL} stands for every crash in a job log, so those of {others[0]} count twice. "
+            "Set its rate to 0, or fit the job log again with --extends."
+        )
 
 
 def without_effect(scenario: Scenario) -> Iterator[str]:
