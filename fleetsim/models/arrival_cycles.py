@@ -47,10 +47,7 @@ def _best_cycle(counts: Floats, first: int, shapes: Sequence[Floats], levels: in
     if flat < 1e-9:
         return None
     squares = [max(float(each @ each), 1e-12 * flat) for each in residuals]
-    # A busy spell lasts, which puts more of the noise at the cycle's frequency: as much as in an AR(1).
-    lag = max(0.0, float(residuals[-1][1:] @ residuals[-1][:-1]) / squares[-1])
-    noise = (1 - lag**2) / (1 - 2 * lag * math.cos(2 * math.pi / period) + lag**2)
-    size = max(2.0, (len(counts) - levels) / max(1.0, noise))
+    size = max(2.0, (len(counts) - levels) / _noise_at(period, residuals[-1]))
     terms = [shape.shape[1] for shape in shapes]
     best = int(np.argmin(size * np.log(squares) + np.array(terms) * math.log(size)))
     spare = size - terms[best]
@@ -60,3 +57,17 @@ def _best_cycle(counts: Floats, first: int, shapes: Sequence[Floats], levels: in
     # A smooth curve can dip below 0 in a quiet hour that does have arrivals.
     factors = np.maximum(cycles[best], np.bincount(phases, counts).clip(0) / np.bincount(phases) / 2)
     return np.asarray(factors / factors.mean())
+
+
+def _noise_at(period: int, residuals: Floats) -> float:
+    """A busy spell lasts, which puts more of the noise at the cycle's frequency: by this factor, from 1 up.
+
+    It is measured at the frequencies nearby. A short log has few, so an AR(1) sets a floor.
+    """
+    if (total := float(residuals @ residuals)) < 1e-9:
+        return 1.0
+    lag = max(0.0, float(residuals[1:] @ residuals[:-1]) / total)
+    floor = (1 - lag**2) / (1 - 2 * lag * math.cos(2 * math.pi / period) + lag**2)
+    distances = np.abs(np.fft.rfftfreq(len(residuals)) * period - 1)
+    nearby = np.abs(np.fft.rfft(residuals)[(distances > 1e-9) & (distances < 0.51)]) ** 2
+    return max(1.0, floor, float(nearby.mean()) / total)
