@@ -24,7 +24,7 @@ class History:
     first_end_h: NDArray[np.float64]
     """When that attempt ended."""
     unfinished: NDArray[np.bool_]
-    """Still running, or cut short and not run again: the job needed more than its run time."""
+    """Still running, or waiting to run again: the job needs more than its run time."""
     hosts: NDArray[np.int64]
     """0 where the log does not tell."""
     failed_jobs: NDArray[np.int64]

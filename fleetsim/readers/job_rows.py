@@ -16,7 +16,6 @@ Mask = NDArray[np.bool_]
 
 MOST_COUNT = 10**9
 UNDER_WAY = ("RUNNING", "SUSPENDED")
-CUT_SHORT = ("NODE_FAIL", "BOOT_FAIL", "REQUEUED", "PREEMPTED", "RESIZING")
 _MOST_YEARS = 20
 _MOST_H = _MOST_YEARS * 365.25 * 24
 
@@ -82,7 +81,8 @@ class JobRows:
             np.copyto(self.run_h, last_h - self._start_h, where=running & np.isnan(self.run_h))
         self._end_h, self.unfinished = self._start_h + self.run_h, running.copy()
         if any(states):
-            self.unfinished |= _among(states, (*CUT_SHORT, "PENDING"))
+            # What remains of a job that failed for good comes back as a new job, if at all. So it has ended.
+            self.unfinished |= _among(states, ("PENDING",))
             failed = _among(states, ("NODE_FAIL",)) & (self.sizes > 0) & (self.run_h >= 0)
             self._failed_rows = np.flatnonzero(failed)
             self._failed_at_h = self._end_h[failed] + (np.nan if start_h is None else 0)

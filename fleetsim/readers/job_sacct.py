@@ -11,7 +11,6 @@ import numpy as np
 from fleetsim.readers.durations import read_durations_h
 from fleetsim.readers.job_records import JobLog
 from fleetsim.readers.job_rows import (
-    CUT_SHORT,
     UNDER_WAY,
     JobRows,
     Mask,
@@ -29,7 +28,8 @@ from fleetsim.readers.times import Times, read_times
 
 _NO_TIME = ("none", "unknown")
 _SUFFIXES = {"": 1, "K": 2**10, "M": 2**20, "G": 2**30}
-_GOES_ON = (*CUT_SHORT, *UNDER_WAY, "PENDING", "")
+_CUT_SHORT = ("NODE_FAIL", "BOOT_FAIL", "REQUEUED", "PREEMPTED", "RESIZING")
+_GOES_ON = (*_CUT_SHORT, *UNDER_WAY, "PENDING", "")
 
 
 def sacct_jobs(sacct: SacctTable, settings: Settings) -> JobLog:

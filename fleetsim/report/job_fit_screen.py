@@ -81,7 +81,8 @@ def _check(check: Mapping[str, Any]) -> Iterator[RenderableType]:
     table = new_table(Column("Check"), *_figures("log", "model", "95% range"), Column(""))
     for row in check["statistics"]:
         figures = amount(row["log"]), amount(row["median"]), _between(row)
-        table.add_row(row["label"], *figures, "" if row["inside"] else Text("miss", "yellow"))
+        agreement = Text("by construction" if row["fitted"] else "", "dim")
+        table.add_row(row["label"], *figures, agreement if row["inside"] else Text("miss", "yellow"))
     inside = sum(row["inside"] for row in check["statistics"])
     yield from (Text(), table)
     yield Text(

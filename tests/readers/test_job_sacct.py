@@ -113,3 +113,20 @@ def test_the_message_gives_the_command(text, words):
 )
 def test_a_bad_cell_is_named(bad, column):
     assert f"line 3, column {column}" in refusal(HEADER + row(5) + bad)
+
+
+def test_history_tells_which_attempts_failed_and_which_jobs_go_on():
+    rows = [
+        "1|NODE_FAIL|2025-03-05T01:00:00|2025-03-05T02:00:00|01:00:00|gres/gpu=16,node=2",
+        "1|COMPLETED|2025-03-05T03:00:00|2025-03-05T04:00:00|02:00:00|gres/gpu=16,node=2",
+        "2|NODE_FAIL|2025-03-05T02:00:00|2025-03-05T02:00:00|04:00:00|gres/gpu=8,node=1",
+        "3|NODE_FAIL|2025-03-05T03:00:00|2025-03-05T03:00:00|05:00:00|gres/gpu=8,node=1",
+        "3|PENDING|2025-03-05T08:00:00|Unknown|00:00:00|",
+        "4|RUNNING|2025-03-05T04:00:00|2025-03-05T05:00:00|06:00:00|gres/gpu=8,node=4",
+    ]
+    history = read(
+        "\n".join(["JobID|State|Submit|Start|Elapsed|AllocTRES", *rows]), with_history=True
+    ).history
+    assert history.unfinished.tolist() == [False, False, True, True]
+    assert (history.failed_jobs.tolist(), history.failed_at_h.tolist()) == ([0, 1, 2], [3, 6, 8])
+    assert (history.start_h.tolist(), history.hosts.tolist()) == ([2, 2, 3, 5], [2, 1, 1, 4])

@@ -26,6 +26,8 @@ _LABELS = {
     "demand_mean": "Accelerators asked for, mean",
     "demand_p99": "Accelerators asked for, P99",
 }
+_FITTED = ("jobs_per_day", "demand_mean")
+"""The fit aims at these, so agreement shows little."""
 _BURSTS = ("hourly_dispersion", "daily_dispersion")
 
 
@@ -46,7 +48,7 @@ def check_fit(sample: Sample, weights: Floats, classes: Sequence[JobClass]) -> d
         values = [each[name] for each in drawn if name in each]
         low, median, high = np.quantile(values, [0.025, 0.5, 0.975]).tolist()
         inside = low * (1 - 1e-3) <= value <= high * (1 + 1e-3)  # The scenario's numbers are rounded.
-        row = {"name": name, "label": _LABELS[name], "log": value}
+        row = {"name": name, "label": _LABELS[name], "fitted": name in _FITTED, "log": value}
         rows.append(row | {"median": median, "low": low, "high": high, "inside": inside})
     return {"replicates": replicates, "statistics": rows}
 

@@ -57,12 +57,23 @@ def doubts_about_classes(classes: list[SizeClass], sample: Sample) -> Iterator[s
     if unknown := [each.name for each in classes if not each.ended]:
         yield f"No job of {', '.join(unknown)} has finished, so run_h is only their time so far: too short."
     work_h = sample.sizes * sample.run_h
+    outlasting_h = sum(_outlasting_h(each, sample) for each in classes)
+    if outlasting_h > _NOTABLE_SHARE * sum(work_h[each.jobs] @ each.weights for each in classes):
+        yield (
+            "The longest jobs had not finished, so the log does not show how long they run, and the load is "
+            "likely too low. Use a longer period."
+        )
     few = [each for each in classes if each.ended < _FEW_ENDED]
     if (share := sum(work_h[each.jobs].sum() for each in few) / work_h.sum()) > _NOTABLE_SHARE:
         yield (
             f"{share:.0%} of the accelerator time lies in classes with under {_FEW_ENDED} finished jobs "
             f"({', '.join(each.name for each in few)}), so the load is uncertain."
         )
+
+
+def _outlasting_h(fit: SizeClass, sample: Sample) -> float:
+    """The accelerator time so far of the jobs that run for longer than any that has finished."""
+    return fit.accelerators * float(sample.run_h[fit.jobs] @ (fit.weights * sample.unfinished[fit.jobs]))
 
 
 def _class_sizes(sizes: Counts, run_h: Floats) -> Counts:

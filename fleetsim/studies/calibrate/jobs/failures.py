@@ -70,6 +70,11 @@ def doubts_about_failures(
         return
     if failures["failures"] < _FEW_FAILURES:
         yield f"The failure rate rests on only {failures['failures']} NODE_FAIL rows. Mind its interval."
+    if np.isnan(history.failed_at_h).any():
+        yield (
+            "The fit cannot tell when the NODE_FAILs came, so it takes them as independent. Where jobs share "
+            "hosts, the intervals are too narrow."
+        )
     if failures["design_effect"] > _NOTABLE_CLUMPING:
         yield (
             "Some NODE_FAILs came within a minute of each other, as when jobs share a host. The intervals "
