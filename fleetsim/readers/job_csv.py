@@ -24,6 +24,8 @@ from fleetsim.readers.times import Unit, read_times
 
 _MOST_PRIORITIES = 100
 _CLOCK_CHANGE_H = 1
+_SERIAL_DATES = (36_526, 54_789)
+"""A spreadsheet's numbers for the years 2000 to 2049."""
 _SLURM_STEP = re.compile(r"[\d_+]+\.(batch|extern)")
 
 
@@ -61,6 +63,8 @@ def read_job_csv(header: Header, text: str, source: str, settings: Settings) -> 
     submit_h = times.columns_h[0]
     table.refuse(np.isnan(submit_h), titles["submission"], "is no time of submission.")
     check_submissions(table, titles["submission"], submit_h)
+    if times.unit_assumed:
+        _refuse_serial_dates(table, titles["submission"], submit_h, settings)
     if "duration" in chosen:
         unit = chosen["duration"].unit or time_unit
         run_h, any_bare = read_durations_h(table, titles["duration"], unit or "seconds", decimal)
@@ -71,6 +75,8 @@ def read_job_csv(header: Header, text: str, source: str, settings: Settings) -> 
         run_h = _start_to_end_h(table, titles, *times.columns_h)
 
     size_role, sizes = _sizes(table, titles, decimal)
+    if size_role != "gpus":
+        _refuse_unread_gpus(header, text, source)
     jobs = JobRows(table, settings, ids, submit_h, run_h, sizes)
     states = [] if state is None else list(map(state_in, table.columns[header.titles[state]]))
     start_h, end_h = times.columns_h[1:] or (None, None)
@@ -108,6 +114,25 @@ def _note_choices(jobs: JobRows, found: dict[str, list[Column]], settings: Setti
             jobs.note(f"has several columns for the {role}: {best.title} is used, and not {others[0].title}.")
         if time_unit and best.unit and best.unit != time_unit:
             jobs.note(f"gives {best.title} in {best.unit}, so {key} does not apply to it.")
+
+
+def _refuse_serial_dates(table: Table, title: str, submit_h: Floats, settings: Settings) -> None:
+    first, last = _SERIAL_DATES
+    if len(submit_h) and first <= 3600 * submit_h.min() and 3600 * submit_h.max() < last:
+        key = settings.name("time_unit")
+        raise table.error(
+            0, title, f"could be a spreadsheet's date, or seconds. Set {key} to days or seconds."
+        )
+
+
+def _refuse_unread_gpus(header: Header, text: str, source: str) -> None:
+    """Slurm's list of resources is read only among sacct's own titles."""
+    for title in header.titles:
+        if re.fullmatch(r"(alloc|req)[\W_]*tres", title, re.I) and "gres/gpu" in text:
+            raise InputError(
+                f"{source}, line {header.line or 1}: has GPUs in '{title}', but not sacct's own titles, such "
+                "as JobID, Submit, Elapsed and AllocTRES. Restore them, or add a column named gpus."
+            )
 
 
 def _ids(table: Table, title: str | None) -> list[str]:

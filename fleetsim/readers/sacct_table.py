@@ -29,6 +29,11 @@ def read_sacct_table(header: Header, text: str, source: str) -> SacctTable:
     rows, step_lines = SacctRows(header, text, source, places), list[int]()
     job_rows = _without_steps(rows, places["id"], source, step_lines)
     table = collect(job_rows, source, header.separator, {titles[role]: places[role] for role in places})
+    if step_lines and not table.lines:
+        raise InputError(
+            f"{source}, line {step_lines[0]}: has the id of a job step, such as 123.0, and so has every row. "
+            "Save the ids as sacct wrote them, without a decimal point."
+        )
     return SacctTable(table, titles, step_lines, rows.text_lines)
 
 

@@ -79,6 +79,8 @@ def test_a_bad_row_is_named(row, words):
         ("submit,duration,gpus,gpus\n0,60,1,2", "two columns are named 'gpus'"),
         ("submit,duration,gpus\n03/04/2024 02:00,60,1", "queue.date_order"),
         ("submit,start,end,gpus\n0,60,30,1", "before the start"),
+        ("submit,run_h,gpus\n45724.375,2,1", "spreadsheet's date, or seconds. Set queue.time_unit"),
+        ("Job Id|Submit|Elapsed|Alloc Cpus|Alloc Tres\n1|0|60|4|gres/gpu=1", "has GPUs in 'Alloc Tres'"),
     ],
 )
 def test_a_doubtful_table_is_refused(text, words):

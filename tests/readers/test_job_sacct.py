@@ -130,3 +130,8 @@ def test_history_tells_which_attempts_failed_and_which_jobs_go_on():
     assert history.unfinished.tolist() == [False, False, True, True]
     assert (history.failed_jobs.tolist(), history.failed_at_h.tolist()) == ([0, 1, 2], [3, 6, 8])
     assert (history.start_h.tolist(), history.hosts.tolist()) == ([2, 2, 3, 5], [2, 1, 1, 4])
+
+
+def test_ids_saved_as_decimals_are_not_taken_for_steps():
+    text = "JobID|Submit|Elapsed|AllocCPUS\n1000.0|2025-03-05T01:00:00|01:00:00|4.0\n"
+    assert "line 2: has the id of a job step" in refusal(text)
