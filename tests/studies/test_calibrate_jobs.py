@@ -116,6 +116,10 @@ def test_jobs_that_outlast_the_log_get_a_warning(fit):
     assert warns(result, "The longest jobs had not finished")
 
 
+def test_a_stray_date_gets_a_warning(fit):
+    assert warns(fit(table([*range(100), 99 + 24 * 30], 1)), "for 30.0 days on end")
+
+
 def test_a_job_that_failed_for_good_adds_no_load(fit):
     """Its user submits the rest as a new job, which the log holds too."""
     rows = (f"{n},{1 + n % 7},8,{'NODE_FAIL' if n % 2 else 'COMPLETED'}\n" for n in range(210))

@@ -13,6 +13,10 @@ from fleetsim.scenario.factors import WeeklyCycle
 from fleetsim.sim.hosts.arrivals import Swing
 from fleetsim.studies.calibrate.jobs.sample import Sample
 
+_LONG_WEEKEND_DAYS = 4
+_NOTABLE_GAP_SHARE = 0.1
+_MISSING_JOBS = 20
+
 
 def fit_arrivals(sample: Sample) -> dict[str, Any]:
     """`jobs_per_day` is the mean over a whole week, whichever days the log covers."""
@@ -37,6 +41,15 @@ def doubts_about_arrivals(arrivals: dict[str, Any], sample: Sample, history: His
         yield (
             f"The log covers {sample.days:.1f} days. That is too few to show a weekly cycle, and its rate "
             "may not be that of a whole week."
+        )
+    gap_days = float(np.diff(sample.submit_h).max()) / 24
+    share = gap_days / sample.days
+    if gap_days > _LONG_WEEKEND_DAYS and share > max(
+        _NOTABLE_GAP_SHARE, _MISSING_JOBS / len(sample.submit_h)
+    ):
+        yield (
+            f"No job was submitted for {gap_days:,.1f} days on end, {share:.0%} of the period. If that is a "
+            "hole in the log or a stray date, the rate is too low by that share."
         )
     if not arrivals["by_hour"] and not arrivals["by_weekday"]:
         return

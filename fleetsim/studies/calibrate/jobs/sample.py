@@ -103,6 +103,6 @@ def _carried_over(log: JobLog, history: History) -> int:
     submit_h, ended_h = log.submit_h, float(history.first_end_h.min())
     early = int(np.searchsorted(submit_h, ended_h))
     later, later_h = len(submit_h) - early, submit_h[-1] - ended_h
-    if later < _LEAST_JOBS or later_h < _LEAST_SPAN_H:
+    if later < _LEAST_JOBS or min(later_h, ended_h - submit_h[0]) < _LEAST_SPAN_H:
         return 0
     return early if pdtr(early, later / later_h * (ended_h - submit_h[0])) < _BY_CHANCE else 0
