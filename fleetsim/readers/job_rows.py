@@ -1,5 +1,6 @@
 """What the formats of job logs share: limits on values, and the way from rows to a `JobLog`."""
 
+import re
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from functools import lru_cache
@@ -16,6 +17,8 @@ Mask = NDArray[np.bool_]
 
 MOST_COUNT = 10**9
 UNDER_WAY = ("RUNNING", "SUSPENDED")
+_NODE_FAIL = re.compile(r"node[\W_]*fail|^nf$", re.I)
+"""Also as people retype it, and as Slurm shortens it."""
 _MOST_YEARS = 20
 _MOST_H = _MOST_YEARS * 365.25 * 24
 
@@ -23,7 +26,9 @@ _MOST_H = _MOST_YEARS * 365.25 * 24
 @lru_cache(maxsize=1024)
 def state_in(cell: str) -> str:
     """As Slurm spells it, without what may follow, as in `CANCELLED by 1001`."""
-    words = cell.upper().replace("NODE FAIL", "NODE_FAIL").split()
+    if _NODE_FAIL.search(cell):
+        return "NODE_FAIL"
+    words = cell.upper().split()
     return words[0].rstrip("+") if words else ""
 
 

@@ -129,6 +129,12 @@ def test_a_job_that_failed_for_good_adds_no_load(fit):
     assert warns(result, "takes them as independent")
 
 
+def test_a_retyped_node_fail_counts(fit):
+    states = ["Node fail", "node-failure", "NodeFail", "NF", "**NODE_FAIL**", "FAILED", "CONFIGURING"] * 2
+    rows = (f"{n},1,8,{state}\n" for n, state in enumerate(states))
+    assert fit("submit_h,run_h,gpus,status\n" + "".join(rows))["failures"]["failures"] == 10
+
+
 def test_a_time_limit_becomes_a_cap(fit):
     run_h = np.minimum(np.random.default_rng(6).exponential(20, 1000), 24)
     found = classes(fit(table(np.arange(1000), run_h)))["size_8"]
