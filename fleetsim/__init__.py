@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from fleetsim.scenario.federation import Federation
     from fleetsim.scenario.schema import Scenario
     from fleetsim.studies.allreduce import allreduce
+    from fleetsim.studies.calibrate.jobs import calibrate_jobs
     from fleetsim.studies.calibrate.nccl import calibrate_nccl
     from fleetsim.studies.comm import comm_fraction, job_slowdown
     from fleetsim.studies.offsets import optimize_offsets
@@ -56,6 +57,7 @@ __all__ = [
     "__version__",
     "allreduce",
     "calibrate_faults",
+    "calibrate_jobs",
     "calibrate_nccl",
     "comm_fraction",
     "exact",
@@ -73,6 +75,7 @@ _OUTSIDE_THE_API = {
     "Federation": "scenario.federation",
     "OffsetsView": "policies.offsets",
     "allreduce": "studies.allreduce",
+    "calibrate_jobs": "studies.calibrate.jobs",
     "calibrate_nccl": "studies.calibrate.nccl",
     "comm_fraction": "studies.comm",
     "job_slowdown": "studies.comm",

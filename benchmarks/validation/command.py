@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from benchmarks.validation import allreduce, fabric_energy, llama3, meta, tpu_goodput
+from benchmarks.validation import allreduce, fabric_energy, llama3, meta, tpu_goodput, trace
 from benchmarks.validation.case import Block, Case
 from benchmarks.validation.page import COMMAND, render
 from benchmarks.validation.public_data import HOW_TO_GET, DataFile
@@ -15,7 +15,7 @@ from benchmarks.validation.runs import Runner
 from fleetsim import InputError
 from fleetsim.results.atomic import check_writable, write_file
 
-CASES = (llama3.CASE, meta.CASE, tpu_goodput.CASE, fabric_energy.CASE, allreduce.CASE)
+CASES = (trace.CASE, llama3.CASE, meta.CASE, tpu_goodput.CASE, fabric_energy.CASE, allreduce.CASE)
 PAGE = Path(__file__).parents[2] / "docs" / "validation.md"
 
 

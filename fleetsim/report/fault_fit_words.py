@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from fleetsim.report.words import amount, counted
+from fleetsim.report.words import amount, counted, interval
 
 Summary = Mapping[str, Any]
 Rows = Sequence[Mapping[str, Any]]
@@ -87,16 +87,12 @@ def back_test(summary: Summary) -> Grid:
     return Grid(("Back-test", "2nd half", "predicted", "95% range", ""), rows, (1, 2), note)
 
 
-def between(entry: Mapping[str, float]) -> str:
-    return f"{amount(entry['low'])} to {amount(entry['high'])}"
-
-
 def _estimate(entry: Mapping[str, float]) -> tuple[str, str]:
-    return amount(entry["value"]), between(entry)
+    return amount(entry["value"]), interval(entry)
 
 
 def _ranged(row: Mapping[str, Any]) -> tuple[str, str, str]:
-    return amount(row["median"]), between(row), "" if row["inside"] else MISS
+    return amount(row["median"]), interval(row), "" if row["inside"] else MISS
 
 
 def _tally(rows: Rows) -> str:

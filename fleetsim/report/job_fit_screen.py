@@ -8,7 +8,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from fleetsim.report.terminal import new_table, plain_text, warning_lines
-from fleetsim.report.words import amount
+from fleetsim.report.words import amount, interval
 
 _CYCLES = {"by_hour": "daily", "by_weekday": "weekly"}
 
@@ -36,10 +36,6 @@ def _figures(*headers: str) -> list[Column]:
     return [Column(header, justify="right") for header in headers]
 
 
-def _between(entry: Mapping[str, float]) -> str:
-    return f"{amount(entry['low'])} to {amount(entry['high'])}"
-
-
 def _classes(result: Mapping[str, Any]) -> Table:
     table = new_table(*_figures("Accelerators", "jobs", "of demand", "mean run, h"), Column("fitted as"))
     for row in result["classes"]:
@@ -61,10 +57,10 @@ def _failures(failures: Mapping[str, Any]) -> Iterator[RenderableType]:
     for row in failures["by_size"]:
         rate = row["rate_per_1000_host_days"]
         counts = (f"{row['accelerators']:,}", f"{row['failures']:,}", f"{row['fitted_failures']:,.1f}")
-        table.add_row(*counts, amount(row["time_to_failure_h"]), amount(rate["value"]), _between(rate))
+        table.add_row(*counts, amount(row["time_to_failure_h"]), amount(rate["value"]), interval(rate))
     rate, power = failures["rate_per_1000_host_days"], failures["exponent"]
     table.add_row(
-        "all", f"{failures['failures']:,}", "", "", amount(rate["value"]), _between(rate), style="bold"
+        "all", f"{failures['failures']:,}", "", "", amount(rate["value"]), interval(rate), style="bold"
     )
     yield from (Text(), table)
     if power is None:
@@ -80,7 +76,7 @@ def _failures(failures: Mapping[str, Any]) -> Iterator[RenderableType]:
 def _check(check: Mapping[str, Any]) -> Iterator[RenderableType]:
     table = new_table(Column("Check"), *_figures("log", "model", "95% range"), Column(""))
     for row in check["statistics"]:
-        figures = amount(row["log"]), amount(row["median"]), _between(row)
+        figures = amount(row["log"]), amount(row["median"]), interval(row)
         agreement = Text("by construction" if row["fitted"] else "", "dim")
         table.add_row(row["label"], *figures, agreement if row["inside"] else Text("miss", "yellow"))
     inside = sum(row["inside"] for row in check["statistics"])

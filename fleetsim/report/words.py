@@ -122,7 +122,7 @@ def share(value: float) -> str:
     return ">99.99%" if 0.99995 <= value < 1 - 1e-12 else f"{value:.2%}"
 
 
-def interval(entry: Entry, unit: str = "") -> str:
+def interval(entry: Mapping[str, Any], unit: str = "") -> str:
     return _range(entry["low"], entry["high"], unit)
 
 

@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 from fleetsim.errors import InputError
 from fleetsim.models.outage_history import Outages
 from fleetsim.results.fault_check import Comparison, FaultCheck
+from fleetsim.scenario.schema import Scenario
 from fleetsim.studies.calibrate.faults.check import compare
 from fleetsim.studies.calibrate.faults.doubts import doubts, misses
 from fleetsim.studies.calibrate.faults.findings import cause_rows, ingredient_rows
@@ -31,6 +32,13 @@ def fit_sample(sample: Sample, outages: Outages) -> Fitted:
         return fitted(fit_model(outages, sample.tick_h, sample.labels))
 
 
+def textbook_scenario(sample: Sample) -> Scenario:
+    """One rate and one mean repair, both taken as known."""
+    return fitted(fit_exponential(sample.outages, sample.tick_h)).scenario.model_copy(
+        update={"uncertainty": {}}
+    )
+
+
 def halves(outages: Outages) -> tuple[Outages, Outages] | None:
     """None if the first is too poor to fit. They meet at a whole day, where the log has several."""
     half_h = outages.span_h / 2
@@ -44,12 +52,10 @@ def study(sample: Sample, source: str) -> FaultFit:
     outages, period = sample.outages, sample.period
     try:
         fit = fit_sample(sample, outages)
-        plain = fitted(fit_exponential(outages, sample.tick_h))
+        textbook = textbook_scenario(sample)
         back_test = _back_test(sample)
     except InputError as error:
         raise InputError(f"{source}: gives no scenario that can run. {error}") from None
-    # The textbook model is used with no doubt about its numbers.
-    textbook = plain.scenario.model_copy(update={"uncertainty": {}})
     check = FaultCheck(
         outages,
         compare(outages, fit.scenario, sample.tick_h),

@@ -9,13 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from fleetsim.errors import FLAGS, InputError, setting_name
+from fleetsim.errors import InputError
 from fleetsim.readers.job_records import History, JobLog
 from fleetsim.scenario.extending import read_scenario
 from fleetsim.scenario.hardware import Fleet
 from fleetsim.scenario.schema import Scenario
 from fleetsim.scenario.shipped import shipped_files
-from fleetsim.scenario.validation import parse
 from fleetsim.studies.topology import resolve_scenario
 
 _USUAL_PER_HOST = Fleet(hosts=1).accelerators_per_host
@@ -56,13 +55,6 @@ def base_of(extends: str | os.PathLike[str], out: Path | None) -> Base:
     path, folder = Path(os.path.expanduser(extends)).resolve(), (out.parent if out else Path()).resolve()
     name = Path(os.path.relpath(path, folder)) if path.drive == folder.drive else path
     return Base(name.as_posix(), data, scenario)
-
-
-def given_fleet(**keys: int | None) -> dict[str, int]:
-    """Those that are set, checked as the keys of `fleet` are."""
-    given = {key: value for key, value in keys.items() if value is not None}
-    fleet = parse(Fleet, {"hosts": 1, **given}, lambda path: setting_name(FLAGS, path[0]))
-    return {key: getattr(fleet, key) for key in given}
 
 
 def find_hardware(log: JobLog, history: History, given: dict[str, int], base: Base | None) -> Hardware:

@@ -3,12 +3,12 @@
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 
 from fleetsim import text
-from fleetsim.errors import FLAGS, InputError, suggest
+from fleetsim.errors import FLAGS, InputError
 from fleetsim.models.likelihood import Floats
 from fleetsim.readers.job_log import read_job_log
 from fleetsim.results.atomic import write_new_file
@@ -17,6 +17,7 @@ from fleetsim.scenario.merging import merge
 from fleetsim.scenario.schema import Scenario
 from fleetsim.scenario.shipped import log_path
 from fleetsim.scenario.validation import validate
+from fleetsim.studies.calibrate.flags import check_time_flags, given_fleet
 from fleetsim.studies.calibrate.jobs import fleet
 from fleetsim.studies.calibrate.jobs.arrivals import doubts_about_arrivals, fit_arrivals
 from fleetsim.studies.calibrate.jobs.check import check_fit, misses
@@ -46,9 +47,8 @@ def calibrate_jobs(
     supplies the fleet and all its faults. `columns`, `time_unit` and `date_order` are as in a scenario's
     `queue`. `out` names a new scenario file to write.
     """
-    _check_choice("--time-unit", time_unit, get_args(TimeUnit))
-    _check_choice("--date-order", date_order, get_args(DateOrder))
-    given = fleet.given_fleet(hosts=hosts, accelerators_per_host=accelerators_per_host)
+    check_time_flags(time_unit, date_order)
+    given = given_fleet(hosts=hosts, accelerators_per_host=accelerators_per_host)
     file, target = log_path(path), None if out is None else Path(os.path.expanduser(out))
     base = None if extends is None else fleet.base_of(extends, target)
     titles = [title.strip() for title in (columns.split(",") if isinstance(columns, str) else columns)]
@@ -88,11 +88,6 @@ def calibrate_jobs(
     if target:
         write_new_file(target, scenario_text(result, hardware, file.name), "--out")
     return result
-
-
-def _check_choice(flag: str, value: str | None, choices: Sequence[str]) -> None:
-    if value is not None and value not in choices:
-        raise InputError(f"{flag}: cannot be {value!r}. {suggest(str(value), choices)}")
 
 
 def _checked(sections: dict[str, Any], base: fleet.Base | None, file: Path) -> Scenario:

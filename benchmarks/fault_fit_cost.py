@@ -1,0 +1,62 @@
+"""The processor time and the peak memory of `calibrate faults` on a long log, check and plots included.
+
+    uv run python -m benchmarks.fault_fit_cost
+
+Exits with 1 if a million outages take over 1 GB, or over 15 times the time of 100,000. It needs Linux, whose
+peak is counted in KiB.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.fault_fit_recovery import FLEETS
+from benchmarks.simulated_logs import as_table
+from fleetsim.models.outage_sampler import draw_outages
+from fleetsim.scenario.merging import merge
+from fleetsim.scenario.validation import validate
+
+MOST_MB, MOST_GROWTH = 1000, 15
+OUTAGES_A_HOST = {"plain": 1.8, "bursty": 2.4}
+"""A little under what each fleet has in its year."""
+
+
+def write_log(file: Path, fleet: str, hosts: int) -> int:
+    scenario = validate(merge(FLEETS[fleet], {"fleet": {"hosts": hosts}}))
+    outages = draw_outages(scenario, np.random.default_rng(0))
+    file.write_text(as_table(outages, list(scenario.faults)))
+    return len(outages.hosts)
+
+
+def measure(fleet: str, outages: int) -> tuple[float, float]:
+    hosts = round(outages / OUTAGES_A_HOST[fleet])
+    # Another process writes the log, since a child's peak starts from its parent's.
+    with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1) as pool:
+        rows = pool.submit(write_log, Path(folder, "log.csv"), fleet, hosts).result()
+        words = ["calibrate", "faults", "log.csv", "--hosts", str(hosts), "--out", "fitted.yaml"]
+        child = subprocess.Popen(
+            [sys.executable, "-m", "fleetsim", *words], cwd=folder, stdout=subprocess.DEVNULL
+        )
+        _, status, usage = os.wait4(child.pid, 0)
+    assert not status, "the fit failed"
+    seconds, megabytes = usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
+    print(f"{fleet:8}{rows:10,} outages: {seconds:.0f} s, {megabytes:.0f} MB", flush=True)
+    return seconds, megabytes
+
+
+def main() -> int:
+    missed = False
+    for fleet in OUTAGES_A_HOST:
+        (small_s, _), (large_s, megabytes) = measure(fleet, 100_000), measure(fleet, 1_000_000)
+        print(f"{fleet:8}ten times the log takes {large_s / small_s:.1f} times as long")
+        missed |= megabytes > MOST_MB or large_s > MOST_GROWTH * small_s
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
