@@ -14,8 +14,8 @@ from fleetsim.scenario.run import MAX_DAYS
 Moment = str | float | date
 """An ISO date, or days from the log's time 0."""
 
-_QUIET_AT_START, _QUIET_AT_END, _QUIET_TO_MIDNIGHT = 10, 5, 3
-"""A stretch with no start is taken to lie outside the log if so many were due in it."""
+_QUIET_AT_START, _QUIET_AT_END, _QUIET_TO_MIDNIGHT = 8, 5, 3
+"""A stretch with no event is taken to lie outside the log if so many were due in it."""
 
 
 @dataclass(frozen=True)
@@ -53,8 +53,8 @@ def find_period(
     notes = []
     if start is None and from_h:
         notes.append(
-            f"No outage ends before {period.spelled(from_h)}, so the log is taken to begin there, and what "
-            "began earlier counts only as time down. If that is wrong, set --start."
+            f"No outage ends before {period.spelled(from_h)}, so the log is taken to begin there. Any that "
+            "began earlier count only as time down. If that is wrong, set --start."
         )
     if end is None and (log.end_h[np.isfinite(log.end_h)] > to_h).any():
         notes.append(
@@ -76,12 +76,16 @@ def find_period(
 
 def _likely_start_h(log: FaultLog) -> float:
     """An export of a period also lists older outages that lasted into it, and only those."""
-    first_end_h, last_h = float(log.end_h.min()), float(log.start_h.max())
+    first_h, first_end_h, last_h = float(log.start_h.min()), float(log.end_h.min()), float(log.start_h.max())
     if first_end_h >= last_h:
         return 0.0
-    before = int((log.start_h < first_end_h).sum())
-    due = (len(log) - before) / (last_h - first_end_h) * first_end_h
-    return first_end_h if due > _QUIET_AT_START + 3 * before else 0.0
+    later = log.start_h >= first_end_h
+    per_h = later.sum() / (last_h - first_end_h)
+    ends_due = per_h * np.maximum(first_end_h - first_h - (log.end_h - log.start_h)[later], 0).mean()
+    if max(ends_due, per_h * first_h) <= _QUIET_AT_START:
+        return 0.0
+    from_h = first_end_h if ends_due > _QUIET_AT_START else first_h
+    return from_h - from_h % 24 if per_h * (from_h % 24) <= _QUIET_TO_MIDNIGHT else from_h
 
 
 def _likely_end_h(log: FaultLog, tick_h: float, per_h: float) -> float:
