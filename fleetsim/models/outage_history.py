@@ -75,8 +75,8 @@ class Outages:
 
 def followed(successors: Places) -> Places:
     """The places met on the way from 0 to beyond the last. Each successor lies after its own place."""
-    ahead, place, met = successors.tolist(), 0, []
+    ahead, place, met = successors.data, 0, bytearray(len(successors))  # Lists would take far more memory.
     while place < len(ahead):
-        met.append(place)
+        met[place] = True
         place = ahead[place]
-    return np.array(met, np.int64)
+    return np.flatnonzero(np.frombuffer(met, np.bool_))

@@ -31,31 +31,44 @@ class _Strikes(NamedTuple):
 
 
 def draw_outages(scenario: Scenario, generator: Generator) -> Outages:
-    """Each strike is followed as if it found its host serving. Then those that did not are left out."""
     warmup_h = 24 * scenario.run.warmup_days
     horizon_h = warmup_h + 24 * scenario.run.days
     strikes = _strikes(scenario, generator, horizon_h)
-    keys = strikes.hosts * (horizon_h + 1) + strikes.time_h
-    successors = np.zeros(len(keys), np.int64)
-    owners, start_h = np.arange(len(keys)), strikes.time_h
+    owners, start_h, end_h = _courses(scenario, generator, strikes, warmup_h, horizon_h)
+    columns = (strikes.hosts[owners], strikes.causes[owners], start_h, end_h)
+    return Outages(scenario.fleet.hosts, horizon_h, *columns).between(warmup_h, horizon_h)
+
+
+def _courses(
+    scenario: Scenario, generator: Generator, strikes: _Strikes, warmup_h: float, horizon_h: float
+) -> tuple[Places, Floats, Floats]:
+    """The strike, start and end of each outage that outlasts the warm-up, relapses included.
+
+    Each strike is followed as if it found its host serving. Then those that did not are left out.
+    """
+    # One sorted axis holds the timelines of all hosts, end to end.
+    keys = np.append(strikes.hosts * (horizon_h + 1) + strikes.time_h, np.inf)
+    successors = np.zeros(len(strikes.hosts), np.int64)
+    owners, start_h = np.arange(len(successors)), strikes.time_h
     chains: list[tuple[Places, Floats, Floats]] = []
     while not chains or len(owners):
-        repair_h, relapse_h = _luck(scenario, generator, strikes.incidents[owners], strikes.causes[owners])
-        end_h, floors = start_h + repair_h, strikes.hosts[owners] * (horizon_h + 1)
-        chains.append((owners, start_h, end_h))
-        following = np.maximum(np.searchsorted(keys, floors + np.minimum(end_h, horizon_h)), owners + 1)
-        successors[owners] = following
+        end_h, relapse_h = _luck(scenario, generator, strikes.incidents[owners], strikes.causes[owners])
+        end_h += start_h
+        seen = end_h >= warmup_h
+        chains.append((owners[seen], start_h[seen], end_h[seen]))
+        floors = strikes.hosts[owners] * (horizon_h + 1)
+        successors[owners] = np.maximum(
+            np.searchsorted(keys, floors + np.minimum(end_h, horizon_h)), owners + 1
+        )
         # A fresh strike ends the wait for a relapse, since its repair cures both.
-        fresh_h = np.where(following < len(keys), keys[np.minimum(following, len(keys) - 1)] - floors, np.inf)
-        relapses = end_h + relapse_h < np.minimum(fresh_h, horizon_h)
+        relapses = end_h + relapse_h < np.minimum(keys[successors[owners]] - floors, horizon_h)
         owners, start_h = owners[relapses], (end_h + relapse_h)[relapses]
-    struck = np.zeros(len(keys), np.bool_)
+    struck = np.zeros(len(successors), np.bool_)
     struck[followed(successors)] = True
     owners, start_h, end_h = map(np.concatenate, zip(*chains, strict=True))
     kept = np.flatnonzero(struck[owners])
     kept = kept[np.argsort(owners[kept], kind="stable")]
-    columns = (strikes.hosts[owners[kept]], strikes.causes[owners[kept]], start_h[kept], end_h[kept])
-    return Outages(scenario.fleet.hosts, horizon_h, *columns).between(warmup_h, horizon_h)
+    return owners[kept], start_h[kept], end_h[kept]
 
 
 def _strikes(scenario: Scenario, generator: Generator, horizon_h: float) -> _Strikes:
@@ -77,6 +90,7 @@ def _strikes(scenario: Scenario, generator: Generator, horizon_h: float) -> _Str
             parts.append((pool[places % len(pool)], time_h[incidents], count + incidents, causes))
             count += len(sizes)
     columns = [np.concatenate(column) for column in zip(*parts, strict=True)]
+    parts.clear()
     order = np.argsort(columns[0] * (horizon_h + 1) + columns[1])
     return _Strikes(*(column[order] for column in columns))
 

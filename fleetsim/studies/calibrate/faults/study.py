@@ -51,9 +51,8 @@ def halves(outages: Outages) -> tuple[Outages, Outages] | None:
 def study(sample: Sample, source: str) -> FaultFit:
     outages, period = sample.outages, sample.period
     try:
-        fit = fit_sample(sample, outages)
-        textbook = textbook_scenario(sample)
-        back_test = _back_test(sample)
+        # The last of these holds on to much memory.
+        back_test, textbook, fit = _back_test(sample), textbook_scenario(sample), fit_sample(sample, outages)
     except InputError as error:
         raise InputError(f"{source}: gives no scenario that can run. {error}") from None
     check = FaultCheck(
