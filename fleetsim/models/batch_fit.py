@@ -14,7 +14,8 @@ from fleetsim.models.relapse_fit import Hazard
 _WINDOW_H = 1 / 60
 _USUAL_TIES, _MOST_TIES = 0.05, 0.5
 """The starts that chance puts in one window."""
-_MOST_DESIGN_EFFECT = 4.0
+_LEAST_EVIDENCE, _LEAST_CAP = 20, 4.0
+"""However much one event weighs, a log tells as much as so many outages, or a quarter of its own."""
 _LARGEST_TIE = 128
 
 
@@ -34,6 +35,10 @@ class Groups:
     design_effect: float
     """How many outages tell as much as an independent one, since some both start and end together."""
 
+    def mean_of(self, by_outage: Floats) -> Floats:
+        """In each group."""
+        return np.bincount(self.of_outages, by_outage) / np.bincount(self.of_outages)
+
 
 @dataclass(frozen=True, eq=False)
 class BatchFit:
@@ -47,7 +52,7 @@ def batch_law(theta: Floats) -> tuple[float, float]:
 
 
 def group_starts(outages: Outages, tick_h: float) -> Groups | None:
-    """None if the clock is so coarse that most starts tie by chance."""
+    """`tick_h` is that of the starts. None if it is so coarse that most starts tie by chance."""
     start_h, end_h, hosts = (each[outages.begun] for each in (outages.start_h, outages.end_h, outages.hosts))
     per_h = len(start_h) / outages.span_h
     if per_h * tick_h > _MOST_TIES or outages.fleet_hosts < 2:
@@ -67,14 +72,14 @@ def group_starts(outages: Outages, tick_h: float) -> Groups | None:
     ends_h = np.minimum(end_h[order], 2 * outages.span_h)
     apart = (np.diff(groups[order]) != 0) | (np.diff(ends_h) > _WINDOW_H)
     alike = np.diff(np.flatnonzero(np.concatenate([[True], apart, [True]])))
-    design_effect = min(float(alike @ alike / len(start_h)), _MOST_DESIGN_EFFECT)
+    design_effect = min(float(alike @ alike / len(start_h)), max(_LEAST_CAP, len(start_h) / _LEAST_EVIDENCE))
     return Groups(window_h, tick_h, per_h * crowding, groups, firsts_h, sizes, design_effect)
 
 
 def fit_batches(groups: Groups, weights: Floats, hazard: Hazard, share_up: float, hosts: int) -> BatchFit:
     """`weights` are the groups' chances of being fresh: a batch that relapses is no new batch."""
     counts = np.bincount(groups.sizes, weights)
-    sizes = np.flatnonzero(counts)
+    sizes = np.flatnonzero(np.bincount(groups.sizes))
     # A strike misses hosts that are down, and the share of strikes that only lemons feel misses the others.
     reaches = [(1.0, share_up)]
     reaches += [(hazard.lemon_factor - 1, hazard.lemon_share * share_up)] if hazard.lemon_share else []

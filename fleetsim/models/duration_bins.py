@@ -6,7 +6,7 @@ midnight.
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,7 +32,17 @@ _TICKS_H = (
     0.0024,
     1 / 3600,
 )
-_NODES, _WEIGHTS = (each / 2 for each in np.polynomial.legendre.leggauss(4))
+_COARSE_H = 0.05
+_LEAST_POLLS, _IN_STEP = 12, 0.9
+
+
+@cache
+def _nodes(is_coarse: bool) -> tuple[Floats, Floats]:
+    """Places in a tick, from -1/2 to 1/2, and weights. They crowd its start to catch far shorter times."""
+    count, power = (16, 3) if is_coarse else (4, 1)
+    places, weights = np.polynomial.legendre.leggauss(count)
+    roots = (places + 1) / 2
+    return roots**power - 0.5, weights / 2 * power * roots ** (power - 1)
 
 
 def tick_of(stamps_h: Floats) -> float:
@@ -41,6 +51,16 @@ def tick_of(stamps_h: Floats) -> float:
     gaps_h = np.diff(stamps_h)
     for tick_h in _TICKS_H if len(gaps_h) else ():
         if np.mean(np.abs(gaps_h - tick_h * np.rint(gaps_h / tick_h)) < 1e-6) >= 0.9:
+            return tick_h
+    return 0.0
+
+
+def poll_of(stamps_h: Floats) -> float:
+    """Like `tick_of`, for stamps that only lie near the steps, as a monitor's do. 0 is under a minute."""
+    for tick_h in (each for each in _TICKS_H if each >= 1 / 60):
+        turns = stamps_h / tick_h
+        turns = turns[np.unique(np.rint(turns), return_index=True)[1]]
+        if len(turns) >= _LEAST_POLLS and abs(np.exp(2j * np.pi * turns).mean()) > _IN_STEP:
             return tick_h
     return 0.0
 
@@ -57,15 +77,19 @@ class Bins:
     """The bin of each duration."""
     tick_h: float
 
+    @property
+    def _nodes(self) -> tuple[Floats, Floats]:
+        return _nodes(self.tick_h > _COARSE_H)
+
     @cached_property
     def edges_h(self) -> Floats:
         """By low or high, bin, and where in its tick a duration began. `averaged` sums up the last."""
         edges_h = np.stack([self.low_h, self.high_h])[..., None]
-        blurred_h = edges_h + self.tick_h * _NODES if self.tick_h > SHORTEST_H else edges_h
+        blurred_h = edges_h + self.tick_h * self._nodes[0] if self.tick_h > SHORTEST_H else edges_h
         return np.where(edges_h > 0, blurred_h, 0.0)
 
     def averaged(self, at_edges: Floats) -> Floats:
-        return at_edges @ _WEIGHTS if at_edges.shape[-1] > 1 else at_edges[..., 0]
+        return at_edges @ self._nodes[1] if at_edges.shape[-1] > 1 else at_edges[..., 0]
 
 
 def binned(durations_h: Floats, tick_h: float = 0.0) -> Bins:

@@ -82,7 +82,7 @@ def fit_durations(
         fits.append(DurationFit("mixture", estimate, estimate.bic(count)))
         if len(fits) > 1 and fits[-1].bic > fits[-2].bic:
             break
-    logs = np.log(np.maximum(ended_h, sample.shortest_h))
+    logs = sample.logs(ended_h)
     sigma = max(0.05, float(logs.std()))
     others: list[tuple[Family, float, tuple[float, float]]] = [
         ("weibull", 1.2 / sigma, (0.15, 50.0)),
@@ -120,7 +120,7 @@ class _Sample:
 
     @property
     def shortest_h(self) -> float:
-        return max(SHORTEST_H / 2, self.ended.tick_h / 8)
+        return max(SHORTEST_H / 2, self.ended.tick_h / 1000)
 
     @property
     def total_h(self) -> float:
@@ -139,6 +139,10 @@ class _Sample:
     def log_scales(self) -> tuple[float, float]:
         """A log cannot tell a phase that is far longer than anything in it from one without end."""
         return math.log(self.shortest_h), math.log(2 * max(self.longest_h, self.mean_h))
+
+    def logs(self, durations_h: Floats) -> Floats:
+        """For a search to start from. A duration of 0 is a part of a tick."""
+        return np.log(np.maximum(durations_h, max(self.shortest_h, self.ended.tick_h / 8)))
 
     def fit(self, family: Family, starts: list[Floats], bounds: Bounds) -> Estimate:
         return maximize(partial(self._log_likelihood, family), starts, bounds, self.ended.counts.sum())
@@ -170,7 +174,7 @@ def _mixtures(sample: _Sample, most_phases: int) -> Iterator[Estimate]:
     """Each starts from the one before with a phase added at either end, and from an even spread."""
     starts = [np.log([sample.mean_h])]
     levels = np.cumsum(sample.ended.counts) / sample.ended.counts.sum()
-    logs = np.log(np.maximum(sample.ended.mean_h, sample.shortest_h))
+    logs = sample.logs(sample.ended.mean_h)
     for count in range(1, most_phases + 1):
         found = sample.fit("mixture", starts, [sample.log_scales] * count + [LOGIT_BOUNDS] * (count - 1))
         weights, means = _phases(found.theta)

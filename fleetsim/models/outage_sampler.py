@@ -80,7 +80,7 @@ def _strikes(scenario: Scenario, generator: Generator, horizon_h: float) -> _Str
         factors = [factor_for(regime.rate_factor, name) for regime in path] or [1.0]
         worn_h = np.append(0.0, np.cumsum(np.diff(edges_h) * factors))
         for factor, pool in _layers(mode.lemon_factor, lemons):
-            a_host = factor * mode.rate_per_host_h / mode.mean_batch * worn_h[-1]
+            a_host = factor * mode.rate_per_host_h / mode.mean_batch(fleet_hosts) * worn_h[-1]
             sizes = _sizes(mode, a_host, len(pool), fleet_hosts, generator)
             time_h = np.interp(generator.random(len(sizes)) * worn_h[-1], worn_h, edges_h)
             incidents = np.repeat(np.arange(len(sizes)), sizes)

@@ -20,7 +20,7 @@ def strikes_per_h(scenario: Scenario, fault: str, hosts: int, stress: float = 1.
         share = hosts / fleet.hosts
         misses = (1 - share) ** 2 / (1 + (mode.batch_hosts - 2) * share)
         hits = (1 - mode.batch_chance) * share + mode.batch_chance * (1 - misses)
-        strikes = per_host_h * fleet.hosts / mode.mean_batch * hits
+        strikes = per_host_h * fleet.hosts / mode.mean_batch(fleet.hosts) * hits
     else:
         strikes = per_host_h * hosts
     return stress * strikes + hosts * _wears_out_per_h(scenario, fault)

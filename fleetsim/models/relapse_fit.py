@@ -51,7 +51,7 @@ def _hazard(phases: int, theta: Floats) -> Hazard:
     return Hazard(math.exp(theta[0]), shares_of(log_odds)[:-1], np.exp(log_means), share, factor)
 
 
-def _no_relapse_by(hazard: Hazard, times_h: Floats) -> Floats:
+def no_relapse_by(hazard: Hazard, times_h: Floats) -> Floats:
     return np.asarray(1 + np.expm1(times_h[..., None] / -hazard.relapse_means_h) @ hazard.relapse_chances)
 
 
@@ -136,7 +136,7 @@ class Spells:
     def _densities(self, hazard: Hazard) -> tuple[Floats, Floats]:
         """In each cell: of a fresh fault, on a sound host and on a lemon, and of a relapse."""
         gaps = self._gaps
-        before, after = gaps.averaged(_no_relapse_by(hazard, gaps.edges_h))
+        before, after = gaps.averaged(no_relapse_by(hazard, gaps.edges_h))
         low_h, high_h = gaps.averaged(gaps.edges_h)
         relapse = np.append((before - after) / (high_h - low_h), 0.0)[self._gap_of_cell]
         waiting = np.append((before + after) / 2, 1.0)[self._gap_of_cell]
@@ -153,7 +153,7 @@ class Spells:
         hazard = _hazard(phases, theta)
         fresh, relapse = self._densities(hazard)
         log_densities = safe_log(fresh + relapse[:, None])
-        total = self._open.counts @ safe_log(_no_relapse_by(hazard, self._open.mean_h))
+        total = self._open.counts @ safe_log(no_relapse_by(hazard, self._open.mean_h))
         if hazard.lemon_share:
             total += self._row_hosts @ np.logaddexp(*self._by_kind(hazard, log_densities).T)
         else:

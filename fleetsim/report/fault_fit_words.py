@@ -16,7 +16,9 @@ _INGREDIENTS = {
     "repair_by_cause": "Repair by cause",
     "relapse": "Relapse",
     "lemons": "Lemons",
+    "relapse_by_cause": "Relapse by cause",
     "batches": "Batches",
+    "batches_by_cause": "Batches by cause",
     "regimes": "Regimes",
 }
 

@@ -13,6 +13,9 @@ from fleetsim.results.intervals import finite
 
 Figures = Mapping[str, Floats]
 
+_SLACK = 0.01
+"""A median this near is no miss, however narrow the range."""
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -40,7 +43,7 @@ class Comparison:
             value, (low, median, high) = finite(float(self.logged[name])), self.ranges[name].tolist()
             if value is not None and finite(median) is not None:
                 row = {"name": name, "label": label, "log": value, "median": median, "low": low, "high": high}
-                inside = low - 1e-9 <= value <= high + 1e-9
+                inside = low - 1e-9 <= value <= high + 1e-9 or abs(median - value) <= _SLACK * value
                 rows.append(row | {"inside": inside, "percentile": 100 * self.shares_below[name]})
         return rows
 

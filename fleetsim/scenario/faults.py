@@ -60,10 +60,10 @@ class FaultMode(WeeklyCycle):
     def rate_per_host_h(self) -> float:
         return self.rate_per_1000_host_days / 24_000
 
-    @property
-    def mean_batch(self) -> float:
-        """How many hosts one strike takes."""
-        return 1 + self.batch_chance * (self.batch_hosts - 1)
+    def mean_batch(self, fleet_hosts: int) -> float:
+        """How many hosts one strike takes. None takes more than the fleet."""
+        extra = self.batch_hosts - 2
+        return 1 + self.batch_chance * (1 + extra * (1 - (extra / (extra + 1)) ** max(0, fleet_hosts - 2)))
 
     @property
     def calendar(self) -> Calendar:

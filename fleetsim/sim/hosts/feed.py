@@ -78,7 +78,7 @@ class FaultFeed:
         for time_h, first, key, needed in arrivals(
             self._streams,
             ("faults", mode.name),
-            spec.rate_per_host_h / spec.mean_batch,
+            spec.rate_per_host_h / spec.mean_batch(fleet.hosts),
             self._rates.swing(mode),
             fleet.racks if by_rack else fleet.hosts,
             self._start_h,

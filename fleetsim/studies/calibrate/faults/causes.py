@@ -35,7 +35,8 @@ def causes_of(outages: Outages, labels: Sequence[str]) -> list[Cause]:
         causes.append(Cause(_free_name(_slug(labels[code]), causes), labels[code], begun[codes == code]))
     if rest := [labels[code] or "no cause" for code in ranked if code not in own]:
         label = ", ".join(rest[:3]) + (f" and {len(rest) - 3:,} more" if rest[3:] else "")
-        name = _free_name("other" if own else "outage", causes)
+        is_named = len(rest) == 1 and labels[next(code for code in ranked if code not in own)]
+        name = _free_name(_slug(label) if is_named else "other" if own else "outage", causes)
         causes.append(Cause(name, label, begun[~np.isin(codes, own)]))
     return causes
 

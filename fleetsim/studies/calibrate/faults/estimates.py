@@ -1,18 +1,26 @@
 """A model's scenario with the errors of its keys, which follow from the stages' by the delta method."""
 
 import math
+import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from fleetsim.models.batch_fit import batch_law
+from fleetsim.models.batch_fit import BatchFit, batch_law
 from fleetsim.models.likelihood import Floats
 from fleetsim.models.regime_fit import chain_of
 from fleetsim.scenario.uncertainty import Scale, scale_of
-from fleetsim.studies.calibrate.faults.sections import Sections, repair_stages, sections_of
+from fleetsim.studies.calibrate.faults.sections import (
+    Sections,
+    batch_stages,
+    relapse_chances,
+    repair_stages,
+    sections_of,
+)
 from fleetsim.studies.calibrate.faults.stages import FaultModel
+from fleetsim.studies.calibrate.writing import flow, rounded
 
 _STEP = 1e-5
 _LEAST_LOADING = 0.002
@@ -49,7 +57,9 @@ class Estimates:
             for source, loading in self._loadings(partial(value_at, key), scale).items():
                 if abs(loading) >= _LEAST_LOADING:
                     sources[source][key] = round(loading, 3)
-        return {source: loadings for source, loadings in sources.items() if loadings}
+        # Clusters share the sources that have one name, which is right only if they share the fit.
+        tag = f"{zlib.crc32(flow(rounded(self.sections)).encode()):08x}"[:5]
+        return {f"{source}_{tag}": loadings for source, loadings in sources.items() if loadings}
 
     def _loadings(self, figure: Callable[[Sections], float], scale: Scale) -> dict[str, float]:
         at = scale.position(figure(self.sections))
@@ -74,30 +84,37 @@ def _floats(node: Any, key: str = "") -> Iterator[str]:
 
 def _stages(model: FaultModel) -> dict[str, tuple[Floats, Floats]]:
     """Parameters and their covariance."""
-    counts = np.array([len(cause.outages) for cause in model.causes], np.float64)
-    relapse = float(model.hazard.hazard().relapse_chances.sum())
-    # A fault's relapses have its cause, so a cause's count varies more than a Poisson count.
-    clumping = model.design_effect * (1 + relapse) / (1 - relapse)
     estimates = {
         "hazard": model.hazard.estimate,
+        **{f"relapse_{name}": estimate for name, estimate in model.relapses.items()},
         **{stage: fit.estimate for stage, fit in zip(repair_stages(model), model.repairs, strict=True)},
-        **({"batches": model.batches.estimate} if model.batches else {}),
+        **{stage: model.batches[name].estimate for name, stage in batch_stages(model).items()},
         **({"regimes": model.regimes.estimate} if model.regimes else {}),
     }
+    counts = np.array([len(cause.outages) for cause in model.causes], np.float64)
+    relapses = relapse_chances(model, {name: estimate.theta for name, estimate in estimates.items()})
+    batch_sizes = np.array([_felt_batch(model.batches.get(cause.name)) for cause in model.causes])
+    # A fault's batch and its relapses have its cause, so a cause's count varies more than a Poisson count.
+    clumping = batch_sizes * (1 + relapses) / (1 - relapses)
     return {
-        "bursts": (np.zeros(1), np.full((1, 1), _variance_of_bursts(model, counts.sum() * (1 - relapse)))),
+        "bursts": (
+            np.zeros(1),
+            np.full((1, 1), _variance_of_bursts(model, counts * (1 - relapses), batch_sizes)),
+        ),
         "causes": (np.log(counts), np.diag(np.minimum(clumping / counts, 1.0))),
         **{name: (estimate.theta, estimate.covariance) for name, estimate in estimates.items()},
     }
 
 
-def _variance_of_bursts(model: FaultModel, fresh: float) -> float:
+def _felt_batch(fit: BatchFit | None) -> float:
+    """The mean size of the incident that an outage is in."""
+    chance, hosts = batch_law(fit.estimate.theta) if fit else (0.0, 2.0)
+    return (1 - chance + chance * (hosts**2 + (hosts - 2) * (hosts - 1))) / (1 + chance * (hosts - 1))
+
+
+def _variance_of_bursts(model: FaultModel, fresh: Floats, batch_sizes: Floats) -> float:
     """What batches and regimes add to the variance of the rate's logarithm."""
-    variance = 1e-12
-    if model.batches:
-        chance, hosts = batch_law(model.batches.estimate.theta)
-        square = 1 - chance + chance * (hosts**2 + (hosts - 2) * (hosts - 1))
-        variance += max(0.0, square / (1 + chance * (hosts - 1)) - model.design_effect) / fresh
+    variance = max(1e-12, (np.average(batch_sizes, weights=fresh) - model.design_effect) / fresh.sum())
     if model.regimes:
         variance += chain_of(model.regimes.estimate.theta).variance_of_mean(model.outages.span_h / 24)
     return math.log1p(variance)

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from fleetsim.models.batch_fit import batch_law
 from fleetsim.studies.calibrate.faults.estimates import value_at
 from fleetsim.studies.calibrate.faults.fitted import Fitted
 from fleetsim.studies.calibrate.faults.sections import Sections, remedy_of
@@ -47,9 +46,18 @@ def _found(fit: Fitted) -> Iterator[tuple[str, str]]:
         yield "relapse", "of returns, " + ", ".join(f"{share:.1%} after {_lasting(h)}" for share, h in phases)
     if model.hazard.has_lemons:
         yield "lemons", f"{hazard.lemon_share:.1%} of hosts fail {hazard.lemon_factor:.3g} times as often"
-    if model.batches:
-        chance, hosts = batch_law(model.batches.estimate.theta)
-        yield "batches", f"{chance:.1%} of incidents take {hosts:,.1f} hosts on average"
+    faults = fit.scenario.faults
+    if model.relapses:
+        yield "relapse_by_cause", ", ".join(f"{n} {sum(f.relapses.values()):.1%}" for n, f in faults.items())
+    laws = {
+        name: f"{faults[name].batch_chance:.1%} of incidents take {faults[name].batch_hosts:,.1f} hosts"
+        for name in model.batches
+    }
+    if model.has_batches_by_cause:
+        yield "batches", f"in {len(laws)} of {len(faults)} causes"
+        yield "batches_by_cause", "; ".join(f"{name}: {law}" for name, law in laws.items()) + " on average"
+    elif laws:
+        yield "batches", f"{next(iter(laws.values()))} on average"
     if model.regimes:
         each = (f"{r.rate_factor:.3g}x for {r.mean_days:,.1f} days" for r in fit.scenario.regimes.values())
         yield "regimes", "the rate is " + ", or ".join(each)

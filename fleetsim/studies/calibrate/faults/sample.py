@@ -8,7 +8,7 @@ import numpy as np
 
 from fleetsim import text
 from fleetsim.errors import FLAGS, InputError
-from fleetsim.models.duration_bins import tick_of
+from fleetsim.models.duration_bins import poll_of, tick_of
 from fleetsim.models.outage_history import Outages
 from fleetsim.readers.fault_log import read_fault_log
 from fleetsim.scenario.faults import DateOrder, TimeUnit
@@ -24,6 +24,8 @@ class Sample:
     period: Period
     tick_h: float
     """The step of the log's clock."""
+    start_tick_h: float
+    """That of its starts, which may be coarser."""
     labels: tuple[str, ...]
     """Of the causes."""
     notes: tuple[str, ...]
@@ -53,9 +55,8 @@ def read_sample(
         raise InputError(
             f"--hosts: is {hosts:,}, but {file} names {named:,} hosts. Count all that served in the period."
         )
-    return Sample(
-        outages, period, tick_h, log.cause_names, (*(f"The log {n}" for n in log.notes), *period.notes)
-    )
+    notes = (*(f"The log {note}" for note in log.notes), *period.notes)
+    return Sample(outages, period, tick_h, max(tick_h, poll_of(log.start_h)), log.cause_names, notes)
 
 
 def _check_count(count: int, file: Path, when: str) -> None:

@@ -29,7 +29,7 @@ def fit_sample(sample: Sample, outages: Outages) -> Fitted:
     """`outages` are the sample's, or those of a part of its period."""
     # The matrices are tiny, and threads make their products several times slower.
     with threadpool_limits(1):
-        return fitted(fit_model(outages, sample.tick_h, sample.labels))
+        return fitted(fit_model(outages, sample.tick_h, sample.start_tick_h, sample.labels))
 
 
 def textbook_scenario(sample: Sample) -> Scenario:
@@ -62,6 +62,7 @@ def study(sample: Sample, source: str) -> FaultFit:
         back_test,
     )
     rows, back_rows = check.model.rows(), back_test.rows() if back_test else []
+    causes = cause_rows(fit)
     summary = {
         "log": {
             "outages": int(outages.begun.sum()),
@@ -72,7 +73,7 @@ def study(sample: Sample, source: str) -> FaultFit:
             "days": outages.span_h / 24,
         },
         "ingredients": ingredient_rows(fit),
-        "causes": cause_rows(fit),
+        "causes": causes,
         "parameters": fit.estimates.intervals(),
         "check": {
             "replicates": check.model.replicates,
@@ -82,7 +83,7 @@ def study(sample: Sample, source: str) -> FaultFit:
             "misses": list(misses(rows, back_rows)),
         },
         "scenario": fit.data,
-        "warnings": [*sample.notes, *doubts(sample, fit.model)],
+        "warnings": [*sample.notes, *doubts(sample, fit.model, causes)],
     }
     return FaultFit(summary, check)
 
