@@ -20,8 +20,8 @@ Row = dict[str, Any]
 REPLICATES = 200
 _NOT_FITTED = ("hosts_down_p99", "daily_dispersion", "host_dispersion")
 _TAILS = "The trace's peak is one episode of long repairs that ended together, which the model lacks."
-_CHANGED = """The fleet changed. Its first half had an episode of long repairs and more bad days, and its
-    second had more faults on the same hosts. A fit supposes that the future is like its log."""
+_CHANGED = """The fleet probably changed. Its first half had an episode of long repairs and more bad days,
+    and its second had more faults on the same hosts. A fit supposes that the future is like its log."""
 
 
 def run(runner: Runner, data: Path) -> list[Block]:

@@ -209,7 +209,7 @@ def test_the_rate_counts_hosts_struck_and_not_strikes(keys):
 
 
 def test_batches_that_the_fleet_cuts_short_keep_the_rate():
-    """A batch takes 4.5 hosts on average here, and not 6."""
+    """A batch takes 4.4 hosts on average here, and not 6."""
     faults = counts(BLIP, fault(**per_host_day(80), batch_chance=1, batch_hosts=6), fleet={"hosts": 6})
     assert_agrees(faults, 480, precision=50)
 

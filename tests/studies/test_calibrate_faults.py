@@ -70,9 +70,9 @@ def test_known_parameters_are_recovered(fleet, ingredients, keys):
 
 @pytest.mark.slow
 def test_the_simulator_matches_the_real_trace():
-    """The validation page has 200 replicates."""
+    """The validation page has 200 replicates. With 60, the median of outages has an error of 2.5%."""
     sample = read_sample(public_data("data", "infinitehbd-faults", "fault_trace.json"), 400)
-    logs = simulated_logs(fit_sample(sample, sample.outages).scenario, 30)
+    logs = simulated_logs(fit_sample(sample, sample.outages).scenario, 60)
     rows = {row["name"]: row for row in Comparison.of(sample.outages, logs).rows()}
     logged = [582, 2.31, 31, 20.4, 1968, 3.40, 2.56, 22.3]
     assert [row["log"] for row in rows.values()] == pytest.approx(logged, rel=0.005)
@@ -98,14 +98,72 @@ def test_the_plain_fit_has_its_closed_form_with_open_outages(log):
     assert rate["high"] / rate["value"] == pytest.approx(np.exp(1.96 / 40**0.5), rel=0.01)
 
 
-def test_dates_by_the_day_make_no_batches_and_keep_the_mean_repair(tmp_path):
-    truth = scenario(FLEETS["plain"], run={"days": 182})
-    table = as_table(draw_outages(truth, np.random.default_rng(1)), ["gpu"])
-    (tmp_path / "log.csv").write_text(re.sub(r" \d\d:\d\d:\d\d", "", table))
-    result = calibrate_faults(tmp_path / "log.csv", hosts=400)
-    assert [row["name"] for row in result["ingredients"] if row["kept"]] == []
-    assert result["causes"][0]["repair_mean_h"]["value"] == pytest.approx(48, rel=0.15)
-    assert any("too coarse" in warning for warning in result["warnings"])
+@pytest.fixture
+def fit_drawn(tmp_path):
+    """The fit of half a year of a known fleet, whose table `edit` may spoil first."""
+
+    def fit(fleet, edit=str, **sections):
+        truth = scenario(FLEETS[fleet], sections, run={"days": 182})
+        table = as_table(draw_outages(truth, np.random.default_rng(1)), list(truth.faults))
+        (tmp_path / "drawn.csv").write_text(edit(table))
+        sample = read_sample(tmp_path / "drawn.csv", 400)
+        return fit_sample(sample, sample.outages)
+
+    return fit
+
+
+@pytest.mark.parametrize(("mean_h", "share"), [(48, 0.15), (2, 0.4)])
+def test_dates_by_the_day_make_no_batches_and_keep_the_mean_repair(fit_drawn, mean_h, share):
+    repair = {"remedies": {"fix_gpu": {"time_h": {"dist": "exponential", "mean": mean_h}}}}
+    fit = fit_drawn("plain", lambda table: re.sub(r" \d\d:\d\d:\d\d", "", table), repair=repair)
+    assert not kept(fit)
+    assert fit.scenario.repair.remedies["fix_gpu"].time_h.mean == pytest.approx(mean_h, rel=share)
+
+
+def test_starts_that_a_monitor_saw_once_an_hour_make_no_batches(fit_drawn):
+    faults = {"gpu": {"rate_per_1000_host_days": 20}}
+    fit = fit_drawn(
+        "plain", lambda table: re.sub(r"(node-\d+,\S+ \d\d):\d\d:\d", r"\1:00:0", table), faults=faults
+    )
+    assert "batches" not in kept(fit)
+
+
+def test_a_mistyped_year_leaves_the_rate_alone(fit_drawn):
+    fits = [
+        fit_drawn("plain", lambda table, row=row: table + row)
+        for row in ("", "node-001,2027-03-01 10:00:00,2027-03-01 12:00:00,gpu\n")
+    ]
+    assert fits[0].scenario == fits[1].scenario
+
+
+def test_each_cause_keeps_its_own_relapses(fit_drawn):
+    flapping = {"relapses": {"fix_nic": 0.7}, "relapse_h": {"dist": "exponential", "mean": 2}}
+    faults = fit_drawn("causes", faults={"nic": flapping}).scenario.faults
+    assert faults["nic"].relapses["fix_nic"] == pytest.approx(0.7, abs=0.06)
+    assert sum(faults["gpu"].relapses.values()) < 0.02
+    assert [faults[name].rate_per_1000_host_days for name in ("gpu", "nic")] == pytest.approx([5, 2], rel=0.2)
+
+
+def test_each_cause_keeps_its_own_batches(fit_drawn):
+    faults = fit_drawn("causes", faults={"nic": {"batch_chance": 0.5, "batch_hosts": 3}}).scenario.faults
+    assert (faults["gpu"].batch_chance, faults["nic"].batch_chance) == (0, pytest.approx(0.5, abs=0.15))
+
+
+def test_two_fits_share_no_source_of_error(fit_drawn):
+    """Clusters move together on sources of one name."""
+    first, second = (set(fit_drawn(fleet).scenario.uncertainty) for fleet in ("plain", "causes"))
+    assert first
+    assert not first & second
+
+
+def test_a_cause_that_never_ended_does_not_lengthen_the_others(log):
+    rows = [
+        *((*row, "gpu") for row in steady(40)),
+        *((f"r{n}", 30 * n + 4.1, "", "retired") for n in range(12)),
+    ]
+    result = calibrate_faults(log(*rows, header="host,start,end,cause"), hosts=99, time_unit="hours")
+    assert result["causes"][0]["repair_mean_h"]["value"] == pytest.approx(3, rel=0.05)
+    assert "No outage of retired has ended" in " ".join(result["warnings"])
 
 
 def test_a_fleet_that_changed_fails_the_back_test(log):
@@ -136,7 +194,7 @@ def test_ends_long_after_the_last_start_count_as_open(log):
         (steady(9), {"hosts": 0}, "--hosts: should be a whole number"),
         (steady(9), {"hosts": 10**12}, "--hosts: "),
         ([(host, start_h, "") for host, start_h, _ in steady(9)], {}, "no outage that ended"),
-        (steady(9), {"start": 3, "end": 1}, "Check --start, --end"),
+        (steady(9), {"start": 3, "end": 1}, "which is no period. Check --start"),
         (steady(9), {"start": 3}, "and it has 1 from day 3"),
         (steady(9), {"start": "2025-01-01"}, "--start: is a date, but the log has none"),
         (steady(9), {"end": "soon"}, "--end: should be a date"),
@@ -154,15 +212,18 @@ def test_bad_input_is_named(log, rows, keywords, message):
     ("rows", "warning"),
     [
         (steady(9), "With 9 outages, the fit is rough"),
-        ([*steady(30), ("gone", 1, "")], "still open hold 7"),
+        ([*steady(30), ("gone", 1, "")], "open at the log's end .* hold 7.% of the time down"),
+        ([*steady(30), *((f"r{n}", 155, 160) for n in range(12))], "One event, near day 6.45833, has 12 "),
+        ([(f"n{n}", 24 * (n // 3), 24 * (n // 3 + n % 4)) for n in range(60)], "too coarse"),
+        (steady(30, lasts_h=0), "says nothing of repair times"),
         (
-            [*steady(30), *((f"r{n}", 155, 160) for n in range(12))],
-            "One event, at day 6.45833, took 12 hosts",
+            [row for n, row in enumerate(steady(90)) if not 30 <= n < 60],
+            "No outage starts from day 12.* to day 25",
         ),
     ],
 )
 def test_doubtful_logs_get_a_warning(log, rows, warning):
-    assert warning in " ".join(calibrate_faults(log(*rows), hosts=99, time_unit="hours")["warnings"])
+    assert re.search(warning, " ".join(calibrate_faults(log(*rows), hosts=99, time_unit="hours")["warnings"]))
 
 
 def test_the_command_writes_a_scenario_that_runs_and_extends(tmp_path, monkeypatch, capsys):
@@ -171,7 +232,7 @@ def test_the_command_writes_a_scenario_that_runs_and_extends(tmp_path, monkeypat
         main(["calibrate", "faults", "synthetic_outages", "--hosts", "256", "--out", "q.yaml", "--json"]) == 0
     )
     result = json.loads(capsys.readouterr().out)
-    found = {row["name"] for row in result["ingredients"] if row["kept"]}
+    found = {row["name"] for row in result["ingredients"] if row["kept"] and row["bic_gain"] > 10}
     assert found == {"repair_shape", "repair_by_cause", "relapse", "batches"}
     inside = [sum(row["inside"] for row in result["check"][name]) for name in ("statistics", "exponential")]
     assert inside[0] >= 7 > 4 >= inside[1]

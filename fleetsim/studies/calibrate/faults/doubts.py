@@ -19,6 +19,7 @@ _MANY_LEMONS = 0.3
 _LARGE_EVENT = 0.1
 _VAGUE = 3.0
 _EDGE_PERCENTILE, _FAR, _VERY_FAR = 10, 1.25, 1.5
+_SIZES_SPARES, _FEW_HOSTS = "hosts_down_p99", 3
 
 
 def doubts(sample: Sample, model: FaultModel, causes: Rows) -> Iterator[str]:
@@ -109,7 +110,9 @@ def misses(rows: Rows, back_test: Rows) -> Iterator[str]:
 def _is_far(row: Mapping[str, Any]) -> bool:
     is_rare = min(row["percentile"], 100 - row["percentile"]) < _EDGE_PERCENTILE
     low, high = sorted((row["median"], row["log"]))
-    return bool(high > (_FAR if is_rare else _VERY_FAR) * low > 0)
+    if row["name"] == _SIZES_SPARES and high - low >= _FEW_HOSTS and high > _VERY_FAR * low:
+        return True  # However wide its range is.
+    return bool(is_rare and high > _FAR * low > 0)
 
 
 def _listed(rows: Rows) -> str:

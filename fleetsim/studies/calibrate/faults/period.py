@@ -60,18 +60,16 @@ def find_period(
     notes = []
     if start is None and from_h:
         notes.append(
-            f"The log is nearly silent before {period.spelled(from_h)}, so it is taken to begin there. Outages "
-            "that began earlier count only as time down. If that is wrong, set --start."
+            f"The log is nearly silent before {period.spelled(from_h)}, so it is taken to begin there. "
+            "Outages that began earlier count only as time down. If that is wrong, set --start."
         )
     if end is None and (log.end_h[np.isfinite(log.end_h)] > to_h).any():
         notes.append(
-            f"The log is nearly silent after {period.spelled(to_h)}, so it is taken to end there. Outages that "
-            "end later count as still open. If that is wrong, set --end."
+            f"The log is nearly silent after {period.spelled(to_h)}, so it is taken to end there. Outages "
+            "that end later count as still open. If that is wrong, set --end."
         )
     if outside := int(((log.start_h >= to_h) | (log.end_h < from_h)).sum()):
-        notes.append(
-            f"Of the log's {len(log):,} outages, {outside:,} lie outside the period {period.covers}."
-        )
+        notes.append(f"The period {period.covers} leaves out {outside:,} of the log's {len(log):,} outages.")
     within_h = log.start_h[(log.start_h >= from_h) & (log.start_h < to_h)]
     edges_h = np.concatenate([[from_h], np.sort(within_h), [to_h]])
     before_h, after_h = edges_h[np.diff(edges_h).argmax() :][:2].tolist()
