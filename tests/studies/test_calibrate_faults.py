@@ -13,6 +13,7 @@ from fleetsim.cli.main import main
 from fleetsim.models.outage_sampler import draw_outages
 from fleetsim.results.fault_check import Comparison
 from fleetsim.scenario.shipped import log_path
+from fleetsim.studies.calibrate.faults.doubts import misses
 from fleetsim.studies.calibrate.faults.sample import read_sample
 from fleetsim.studies.calibrate.faults.study import fit_sample
 from tests.support import public_data, scenario
@@ -173,6 +174,21 @@ def test_a_fleet_that_changed_fails_the_back_test(log):
     assert "misses the second on Outages" in check["misses"][-1]
 
 
+@pytest.mark.parametrize(
+    ("name", "logged", "percentile", "is_named"),
+    [
+        ("outages", 13, 95, True),
+        ("outages", 12, 95, False),
+        ("outages", 16, 80, False),
+        ("hosts_down_p99", 16, 80, True),
+        ("hosts_down_p99", 14, 80, False),
+    ],
+)
+def test_a_figure_in_range_is_named_if_far_from_the_median(name, logged, percentile, is_named):
+    row = {"name": name, "label": name, "log": logged, "median": 10, "percentile": percentile, "inside": True}
+    assert ("far from the median" in " ".join(misses([row], []))) == is_named
+
+
 def test_outages_that_lasted_into_the_log_do_not_lengthen_its_period():
     judged = read_sample(EXAMPLE, 256)
     assert judged.period.covers == "from 2025-01-06 to 2025-04-07"
@@ -232,8 +248,10 @@ def test_the_command_writes_a_scenario_that_runs_and_extends(tmp_path, monkeypat
         main(["calibrate", "faults", "synthetic_outages", "--hosts", "256", "--out", "q.yaml", "--json"]) == 0
     )
     result = json.loads(capsys.readouterr().out)
-    found = {row["name"] for row in result["ingredients"] if row["kept"] and row["bic_gain"] > 10}
-    assert found == {"repair_shape", "repair_by_cause", "relapse", "batches"}
+    gains = {row["name"]: row["bic_gain"] for row in result["ingredients"] if row["kept"]}
+    assert gains.pop("batches_by_cause") < 10  # By luck: the example's causes share their batches.
+    assert set(gains) == {"repair_shape", "repair_by_cause", "relapse", "batches"}
+    assert min(gains.values()) > 10
     inside = [sum(row["inside"] for row in result["check"][name]) for name in ("statistics", "exponential")]
     assert inside[0] >= 7 > 4 >= inside[1]
     assert fleetsim.load_scenario("q.yaml") == fleetsim.Scenario.model_validate(result["scenario"])
