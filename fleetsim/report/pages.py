@@ -22,6 +22,7 @@ from fleetsim.report import (
 )
 from fleetsim.report.chain import chain_of
 from fleetsim.report.sites import sites_of
+from fleetsim.results.contrasts import varied_keys
 from fleetsim.results.record import RunRecord
 from fleetsim.results.sweep_folder import Row
 from fleetsim.scenario.schema import headline_job, headline_service
@@ -126,9 +127,9 @@ def run_page(record: RunRecord) -> str:
 
 
 def sweep_page(rows: Sequence[Row]) -> str:
-    title = f"A sweep over {', '.join(words.varied_keys(rows))}"
+    title = f"A sweep over {', '.join(varied_keys(rows))}"
     rows, axes = sweep_view.by_field(rows)
-    keys, metrics = words.varied_keys(rows), sweep_view.page_metrics(rows)
+    keys, metrics = varied_keys(rows), sweep_view.page_metrics(rows)
     return render(
         "sweep.html",
         {name: charts.sweep_metric(rows, axes, name, large=name == metrics[0]) for name in metrics},

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from fleetsim.report import sweep_view, words
 from fleetsim.report.metric_words import RATIO
+from fleetsim.results.contrasts import varied_keys
 from fleetsim.results.sweep_folder import Row
 
 _WIDTH, _GAP = 80, 2
@@ -28,7 +29,7 @@ def folded(key: str) -> str:
 
 def metric_columns(rows: Sequence[Row]) -> dict[str, list[str]]:
     """The cells under each header. A cost is among them, in place of the last if there is no room."""
-    keys = words.varied_keys(rows)
+    keys = varied_keys(rows)
     names = sweep_view.screen_metrics(rows)[: 4 if len(keys) < 4 else 3]
     cost = sweep_view.cost_metric(rows)
     if cost and cost not in names:

@@ -1,20 +1,22 @@
 """Which of a sweep's settings and metrics the terminal and the page put first."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import zip_longest
 
 from fleetsim.report import words
-from fleetsim.results.intervals import Entry
+from fleetsim.results.contrasts import (
+    PLACES_JOBS,
+    blind_spots,
+    differing,
+    local_keys,
+    sizes_differ,
+    steps_differ,
+    varied_keys,
+)
 from fleetsim.results.sweep_folder import Row
 
-_SIZES_JOBS = re.compile(r"jobs\..+\.(hosts|accelerators|shape|count)|network\.wiring")
-_OF_A_CLUSTER = re.compile(r"^clusters\.[^.]+\.")
 _REPAIR_KEYS = re.compile(r"(repair|parts|depots|diagnosis|incidents|campaigns)\.|policy\.(partial|repair)")
-_MOVE_THE_HEALTHY_STEP = re.compile(r"^network\b|^speed$|\bpolicy\.offsets\b")
-_ONLY_THROTTLE = re.compile(r"(power|cooling|ambient)\b")
-"""These lengthen steps in a way that goodput sees."""
-_PLACES_JOBS = r"pooling\b|policy\.placement\b|(jobs|queue\.classes)\..+\.clusters$"
 _TOPICS = {
     r"power\.recovery\b|grid\b": ("availability", "recovery_h", "lost_hours"),
     r"power\b(?!\.recovery)": ("peak_power_mw", "throttled_share", "energy_mwh"),
@@ -24,13 +26,10 @@ _TOPICS = {
         "cost_usd",
         "cost_per_useful_hour_usd",
     ),
-    _PLACES_JOBS: ("goodput", "wait_mean_h", "job_moves", "lost_hours"),
+    PLACES_JOBS: ("goodput", "wait_mean_h", "job_moves", "lost_hours"),
     r"depots\b": ("repair_backlog", "availability", "cost_usd"),
 }
 """What the keys that start like this are about."""
-_RANK_BY_STEPS = (
-    "Step times differ, and goodput is blind to a longer healthy step. Rank like jobs by useful_steps."
-)
 _BY_STEP = ("useful_steps", "offset_gain", "cost_per_step_usd", "energy_per_step_j")
 _ON_PAGE = (
     "goodput",
@@ -83,25 +82,24 @@ def by_field(rows: Sequence[Row]) -> tuple[list[Row], list[list[str]]]:
         for key, value in row["overrides"].items():
             overrides |= {f"{key}.{f}": value[f] for f in fields[key]} if key in fields else {key: value}
         opened.append({**row, "overrides": overrides})
-    varied = words.varied_keys(opened)
+    varied = varied_keys(opened)
     axes = (
-        [f"{key}.{field}" for field in fields[key]] if key in fields else [key]
-        for key in words.varied_keys(rows)
+        [f"{key}.{field}" for field in fields[key]] if key in fields else [key] for key in varied_keys(rows)
     )
     return opened, [[key for key in axis if key in varied] for axis in axes]
 
 
 def page_metrics(rows: Sequence[Row]) -> list[str]:
-    by_step = _BY_STEP if _steps_differ(rows) else ()
+    by_step = _BY_STEP if steps_differ(rows) else ()
     return _telling(rows, [*_of_topics(rows), *_of_workloads(rows), *by_step, *_ON_PAGE, *_of_repair(rows)])
 
 
 def screen_metrics(rows: Sequence[Row]) -> list[str]:
     """In order of their claim to one of a screen's few columns."""
-    steps_differ = _steps_differ(rows)
-    [second] = _telling(rows, ["finish_days"]) or ["useful_steps" if steps_differ else "availability"]
+    by_steps = steps_differ(rows)
+    [second] = _telling(rows, ["finish_days"]) or ["useful_steps" if by_steps else "availability"]
     lead = list(dict.fromkeys([*_of_topics(rows)[:2], *_of_workloads(rows)]))[:3]
-    by_step = _BY_STEP[1:] if steps_differ else ()
+    by_step = _BY_STEP[1:] if by_steps else ()
     return _telling(
         rows,
         [*lead, "goodput", second, *_of_repair(rows), *by_step, "offset_gain", "step_p99_s", "energy_mwh"],
@@ -110,7 +108,7 @@ def screen_metrics(rows: Sequence[Row]) -> list[str]:
 
 def cost_metric(rows: Sequence[Row]) -> str | None:
     """The one to rank the points by, if they have costs."""
-    by_step = ["cost_per_step_usd"] if _steps_differ(rows) else []
+    by_step = ["cost_per_step_usd"] if steps_differ(rows) else []
     return next(iter(_telling(rows, [*by_step, "cost_per_useful_hour_usd", "cost_usd"])), None)
 
 
@@ -120,68 +118,28 @@ def warnings(rows: Sequence[Row]) -> list[str]:
     for number, row in enumerate(rows, start=1):
         for warning in row["warnings"]:
             points.setdefault(warning, []).append(number)
-    blind = []
-    if _steps_differ(rows):
-        blind = [_RANK_BY_STEPS]
-    elif "speed" in _keys(rows):
-        blind = ["Speeds differ, and goodput and useful hours are blind to a slower cluster."]
-    return blind + [
+    return blind_spots(rows) + [
         f"{'All points' if len(numbers) == len(rows) else 'Point ' + ', '.join(map(str, numbers))}: {warning}"
         for warning, numbers in points.items()
     ]
-
-
-def _keys(rows: Sequence[Row]) -> list[str]:
-    """The varied ones, each as its own cluster would spell it."""
-    return [_OF_A_CLUSTER.sub("", key) for key in words.varied_keys(rows)]
 
 
 def _telling(rows: Sequence[Row], names: Sequence[str]) -> list[str]:
     return words.telling([row["metrics"] for row in rows], names)
 
 
-def _differing(rows: Sequence[Row], names: Sequence[str]) -> list[str]:
-    """Those that tell the points apart by more than rounding."""
-    done = [row["metrics"] for row in rows if row["metrics"]]
-    means = {name: [metrics[name]["mean"] for metrics in done] for name in names}
-    return [name for name in means if len({mean and float(f"{mean:.9g}") for mean in means[name]}) > 1]
-
-
 def _of_topics(rows: Sequence[Row]) -> list[str]:
-    topics = [names for key in _keys(rows) for start, names in _TOPICS.items() if re.match(start, key)]
+    topics = [names for key in local_keys(rows) for start, names in _TOPICS.items() if re.match(start, key)]
     # The first metric of each topic comes before the second of any.
-    ranked = zip_longest(*(_differing(rows, names) for names in topics))
-    instead = {"goodput": "useful_steps"} if _steps_differ(rows) else {}
+    ranked = zip_longest(*(differing(rows, names) for names in topics))
+    instead = {"goodput": "useful_steps"} if steps_differ(rows) else {}
     return list(dict.fromkeys(instead.get(name, name) for rank in ranked for name in rank if name))
 
 
 def _of_workloads(rows: Sequence[Row]) -> list[str]:
-    # Goodput is a share of what jobs ask for, so it cannot rank points that ask for different amounts.
-    sized = any(map(_SIZES_JOBS.fullmatch, _keys(rows)))
-    return (["fleet_goodput"] if sized else []) + _telling(rows, _OF_WORKLOADS)
+    return (["fleet_goodput"] if sizes_differ(rows) else []) + _telling(rows, _OF_WORKLOADS)
 
 
 def _of_repair(rows: Sequence[Row]) -> list[str]:
-    about_repair = any(map(_REPAIR_KEYS.match, _keys(rows))) or _telling(rows, ["recovery_h"])
-    return _differing(rows, _OF_REPAIR) if about_repair else []
-
-
-def _steps_differ(rows: Sequence[Row]) -> bool:
-    """Whether the points differ in network, offsets or speed, in which of unlike clusters runs the job,
-    or in their median step by 1% more than chance."""
-    keys = _keys(rows)
-    if keys and all(map(_ONLY_THROTTLE.match, keys)):
-        return False
-    if any(map(_MOVE_THE_HEALTHY_STEP.search, keys)):
-        return bool(_differing(rows, ["step_mean_s" if "speed" in keys else "step_p50_s"]))
-    moved = any(re.match(_PLACES_JOBS, key) for key in keys) and _differing(rows, ["step_mean_s"])
-    if moved and _medians_differ([own for row in rows for own in row["clusters"].values()]):
-        return True
-    return _medians_differ([row["metrics"] for row in rows if row["metrics"]])
-
-
-def _medians_differ(tables: Sequence[Mapping[str, Entry]]) -> bool:
-    medians = [table["step_p50_s"] for table in tables]
-    lows_s = [mean if m["low"] is None else m["low"] for m in medians if (mean := m["mean"])]
-    highs_s = [mean if m["high"] is None else m["high"] for m in medians if (mean := m["mean"])]
-    return bool(lows_s) and max(lows_s) > 1.01 * min(highs_s)
+    about_repair = any(map(_REPAIR_KEYS.match, local_keys(rows))) or _telling(rows, ["recovery_h"])
+    return differing(rows, _OF_REPAIR) if about_repair else []

@@ -10,6 +10,7 @@ from rich.text import Text
 
 from fleetsim.report import finish, sweep_cells, sweep_view, words
 from fleetsim.report.sites import sites_of
+from fleetsim.results.contrasts import varied_keys
 from fleetsim.results.record import RunRecord
 from fleetsim.results.sweep_folder import Row
 from fleetsim.scenario.schema import headline_job, headline_service
@@ -91,7 +92,7 @@ def run_screen(record: RunRecord) -> RenderableType:
 
 def sweep_screen(rows: Sequence[Row]) -> RenderableType:
     rows, _ = sweep_view.by_field(rows)
-    keys, columns = words.varied_keys(rows), sweep_cells.metric_columns(rows)
+    keys, columns = varied_keys(rows), sweep_cells.metric_columns(rows)
     table = new_table(
         Column("#", justify="right", no_wrap=True, min_width=len(str(len(rows)))),
         *(Column(plain_text(sweep_cells.folded(key)), overflow="fold") for key in keys),

@@ -11,7 +11,6 @@ from fleetsim.report.metric_words import Metric as Metric
 from fleetsim.report.sites import sites_of
 from fleetsim.results.intervals import Entry
 from fleetsim.results.record import RunRecord
-from fleetsim.results.sweep_folder import Row
 from fleetsim.results.tables import cell
 from fleetsim.scenario.schema import Scenario
 from fleetsim.scenario.uncertainty import is_uncertain
@@ -181,12 +180,6 @@ def scope(record: RunRecord) -> str:
     }
     doubt = "; intervals include the uncertainty of the keys" if is_uncertain(record.scenario) else ""
     return ", ".join(counted(count, noun) for noun, count in parts.items() if count) + doubt
-
-
-def varied_keys(rows: Sequence[Row]) -> list[str]:
-    """The keys that tell a sweep's points apart; for a lone point, all of them."""
-    first: Mapping[str, Any] = rows[0]["overrides"]
-    return [key for key in first if any(row["overrides"][key] != first[key] for row in rows)] or list(first)
 
 
 def setting(value: Any) -> str:

@@ -26,15 +26,24 @@ _Done = TypeVar("_Done")
 
 
 def run_replicates(
-    prepared: Prepared, scratch: Path, on_replicate: Callable[[], None] = lambda: None
+    prepared: Prepared,
+    scratch: Path,
+    on_replicate: Callable[[], None] = lambda: None,
+    *,
+    workers: int | None = None,
 ) -> RunRecord:
-    """The event log, if one is asked for, goes into the folder `scratch`, which the caller owns."""
+    """The event log, if one is asked for, goes into the folder `scratch`, which the caller owns.
+
+    `workers` takes the place of `run.workers`.
+    """
     setup, run = prepared.setup, prepared.setup.scenario.run
     events = scratch / "events.csv" if run.events else None
     paired = is_uncertain(setup.scenario)
     tally, sketches = Tally(paired=paired), dict[str, Any]()
     of_clusters: dict[str, Tally] = {}
-    for outcome in in_order(partial(_run_one, setup, events=events), range(run.replicates), run.workers):
+    for outcome in in_order(
+        partial(_run_one, setup, events=events), range(run.replicates), workers or run.workers
+    ):
         tally.add(outcome.figures, outcome.daily)
         for name, own in outcome.clusters.items():
             of_clusters.setdefault(name, Tally(paired=paired)).add(own.figures, own.daily)

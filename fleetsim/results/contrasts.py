@@ -1,0 +1,71 @@
+"""What sets the points of a sweep or a study apart, and whether goodput can rank them."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from fleetsim.results.intervals import Entry
+from fleetsim.results.sweep_folder import Row
+
+_SIZES_JOBS = re.compile(r"jobs\..+\.(hosts|accelerators|shape|count)|network\.wiring")
+_OF_A_CLUSTER = re.compile(r"^clusters\.[^.]+\.")
+_MOVE_THE_HEALTHY_STEP = re.compile(r"^network\b|^speed$|\bpolicy\.offsets\b")
+_ONLY_THROTTLE = re.compile(r"(power|cooling|ambient)\b")
+"""These lengthen steps in a way that goodput sees."""
+PLACES_JOBS = r"pooling\b|policy\.placement\b|(jobs|queue\.classes)\..+\.clusters$"
+_RANK_BY_STEPS = (
+    "Step times differ, and goodput is blind to a longer healthy step. Rank like jobs by useful_steps."
+)
+
+
+def varied_keys(rows: Sequence[Row]) -> list[str]:
+    """The keys that tell the points apart; for a lone point, all of them."""
+    first: Mapping[str, Any] = rows[0]["overrides"]
+    return [key for key in first if any(row["overrides"][key] != first[key] for row in rows)] or list(first)
+
+
+def local_keys(rows: Sequence[Row]) -> list[str]:
+    """The varied ones, each as its own cluster would spell it."""
+    return [_OF_A_CLUSTER.sub("", key) for key in varied_keys(rows)]
+
+
+def differing(rows: Sequence[Row], names: Sequence[str]) -> list[str]:
+    """Those that tell the points apart by more than rounding."""
+    done = [row["metrics"] for row in rows if row["metrics"]]
+    means = {name: [metrics[name]["mean"] for metrics in done] for name in names}
+    return [name for name in means if len({mean and float(f"{mean:.9g}") for mean in means[name]}) > 1]
+
+
+def blind_spots(rows: Sequence[Row]) -> list[str]:
+    """As warnings."""
+    if steps_differ(rows):
+        return [_RANK_BY_STEPS]
+    if "speed" in local_keys(rows):
+        return ["Speeds differ, and goodput and useful hours are blind to a slower cluster."]
+    return []
+
+
+def sizes_differ(rows: Sequence[Row]) -> bool:
+    """Goodput is a share of what jobs ask for, so it cannot rank points that ask for different amounts."""
+    return any(map(_SIZES_JOBS.fullmatch, local_keys(rows)))
+
+
+def steps_differ(rows: Sequence[Row]) -> bool:
+    """Whether the points differ in network, offsets or speed, in which of unlike clusters runs the job,
+    or in their median step by 1% more than chance."""
+    keys = local_keys(rows)
+    if keys and all(map(_ONLY_THROTTLE.match, keys)):
+        return False
+    if any(map(_MOVE_THE_HEALTHY_STEP.search, keys)):
+        return bool(differing(rows, ["step_mean_s" if "speed" in keys else "step_p50_s"]))
+    moved = any(re.match(PLACES_JOBS, key) for key in keys) and differing(rows, ["step_mean_s"])
+    if moved and _medians_differ([own for row in rows for own in row["clusters"].values()]):
+        return True
+    return _medians_differ([row["metrics"] for row in rows if row["metrics"]])
+
+
+def _medians_differ(tables: Sequence[Mapping[str, Entry]]) -> bool:
+    medians = [table["step_p50_s"] for table in tables]
+    lows_s = [mean if m["low"] is None else m["low"] for m in medians if (mean := m["mean"])]
+    highs_s = [mean if m["high"] is None else m["high"] for m in medians if (mean := m["mean"])]
+    return bool(lows_s) and max(lows_s) > 1.01 * min(highs_s)
