@@ -15,19 +15,9 @@ from fleetsim.policies.repair import RepairView
 from fleetsim.version import __version__
 
 if TYPE_CHECKING:
-    from fleetsim.api import (
-        ExactResult,
-        Result,
-        RiskResult,
-        SweepResult,
-        calibrate_faults,
-        exact,
-        load_result,
-        load_scenario,
-        risk,
-        simulate,
-        sweep,
-    )
+    from fleetsim.api.answers import compare, explain, plan
+    from fleetsim.api.results import ExactResult, Result, RiskResult, StudyResult, SweepResult
+    from fleetsim.api.runs import calibrate_faults, exact, load_result, load_scenario, risk, simulate, sweep
     from fleetsim.policies.offsets import OffsetsView
     from fleetsim.scenario.federation import Federation
     from fleetsim.scenario.schema import Scenario
@@ -53,6 +43,7 @@ __all__ = [
     "Scenario",
     "SimulationError",
     "SlowHost",
+    "StudyResult",
     "SweepResult",
     "__version__",
     "allreduce",
@@ -60,18 +51,24 @@ __all__ = [
     "calibrate_jobs",
     "calibrate_nccl",
     "comm_fraction",
+    "compare",
     "exact",
+    "explain",
     "job_slowdown",
     "load_result",
     "load_scenario",
     "optimize_offsets",
+    "plan",
     "risk",
     "simulate",
     "sweep",
 ]
 
 
-_OUTSIDE_THE_API = {
+_HOMES = {
+    **dict.fromkeys(("ExactResult", "Result", "RiskResult", "StudyResult", "SweepResult"), "api.results"),
+    **dict.fromkeys(("compare", "explain", "plan"), "api.answers"),
+    "Scenario": "scenario.schema",
     "Federation": "scenario.federation",
     "OffsetsView": "policies.offsets",
     "allreduce": "studies.allreduce",
@@ -87,7 +84,7 @@ def __getattr__(name: str) -> Any:
     """Import on first use, so that the command line starts quickly."""
     if name not in __all__:
         raise AttributeError(f"module 'fleetsim' has no attribute '{name}'")
-    return getattr(import_module(f"fleetsim.{_OUTSIDE_THE_API.get(name, 'api')}"), name)
+    return getattr(import_module(f"fleetsim.{_HOMES.get(name, 'api.runs')}"), name)
 
 
 def __dir__() -> list[str]:

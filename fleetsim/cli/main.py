@@ -11,7 +11,7 @@ from fleetsim.cli.parser import Parser, split_verb
 from fleetsim.errors import InputError, SimulationError, suggest
 from fleetsim.version import __version__
 
-_WITH_FLAGS = ("allreduce", "calibrate", "comm", "offsets", "risk")
+_WITH_FLAGS = ("allreduce", "calibrate", "comm", "compare", "explain", "offsets", "plan", "report", "risk")
 """Each is a module here whose `main` parses its own flags."""
 _VERBS = ("exact", "scenarios", *_WITH_FLAGS)
 
@@ -19,6 +19,10 @@ _USAGE = """\
 fleetsim scenario=NAME|FILE [key=value ...] [out=DIR] [--json]
        fleetsim -m scenario=a,b key=1,2 ... [out=DIR] [--json]
        fleetsim -m experiment=NAME [key=value ...] [out=DIR] [--json]
+       fleetsim compare scenario=NAME|FILE key=a,b ... [out=DIR] [--json]
+       fleetsim plan scenario=NAME|FILE --vary KEY=LOW:HIGH --require RULE ... [out=DIR] [--json]
+       fleetsim explain scenario=NAME|FILE [key=value ...] [--by METRIC] [out=DIR] [--json]
+       fleetsim report DIR
        fleetsim exact scenario=NAME|FILE [key=value ...] [out=DIR] [--json]
        fleetsim risk scenario=NAME|FILE [key=value ...] [--years N] [out=DIR] [--json]
        fleetsim scenarios [NAME] [--json]
@@ -36,11 +40,16 @@ examples:
   fleetsim scenario=tpu_pod +parts.fan.stock=4    a new name needs +
   fleetsim -m scenario=tpu_pod policy.degraded=keep,evict
                                                   sweep; the same out=DIR resumes
+  fleetsim compare scenario=tpu_pod policy.degraded=keep,evict
+                                                  is it better, worse, or too early to tell?
+  fleetsim plan scenario=tpu_pod --vary parts.tray.stock=0:20 --require 'goodput>=0.975'
+                                                  the cheapest choice that is good enough
+  fleetsim explain scenario=tpu_pod               what to fix first
   fleetsim exact scenario=mine.yaml               solve its Markov chain, with no simulation
   fleetsim risk scenario=mine.yaml                the loss of one year in 10, and of one in 100
   fleetsim scenarios                              list what is shipped
   fleetsim scenarios tpu_pod > mine.yaml          start a scenario of your own
-  fleetsim allreduce --help                       allreduce, calibrate, comm and offsets have flags
+  fleetsim plan --help                            the flags of one command
 
 exit status: 0 done; 1 a run or a sweep point failed; 2 bad input"""
 

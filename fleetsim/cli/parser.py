@@ -19,6 +19,13 @@ class Parser(argparse.ArgumentParser):
         raise InputError(f"{message}. See {self.prog} --help.")
 
 
+def parser_for(verb: str, description: str, epilog: str, usage: str) -> Parser:
+    """Of a command that also takes `key=value` words."""
+    parser = Parser(f"fleetsim {verb}", description, epilog, usage)
+    parser.add_argument("words", nargs="*", help=argparse.SUPPRESS)
+    return parser
+
+
 def split_verb(words: Sequence[str]) -> tuple[str | None, list[str]]:
     """The first word that is not --json, and all the others."""
     rest = list(words)

@@ -6,11 +6,13 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from fleetsim.errors import InputError
 from fleetsim.scenario.extending import read_scenario
 from fleetsim.scenario.federation import AnyScenario
 from fleetsim.scenario.overrides import Override
+from fleetsim.scenario.validation import SWEEP_HINT
 from fleetsim.studies.topology import resolve_scenario
 
 
@@ -24,6 +26,17 @@ class Request:
 
     def one_scenario(self, for_sweeps: str) -> tuple[str, AnyScenario]:
         """Its short name, and itself with the overrides. `for_sweeps` says what to do about a sweep's key."""
+        scenario = resolve_scenario(*self.unresolved(for_sweeps))
+        return Path(self.scenario or "").stem, scenario
+
+    def one_scenario_for(self, verb: str) -> tuple[str, AnyScenario]:
+        """For a command that cannot sweep."""
+        try:
+            return self.one_scenario(for_sweeps=f"Leave it out: {verb} takes one scenario.")
+        except InputError as error:
+            raise InputError(str(error).replace(SWEEP_HINT, f" Run {verb} once for each value.")) from None
+
+    def unresolved(self, for_sweeps: str) -> tuple[dict[str, Any], list[Override]]:
         if self.experiment or self.hydra:
             key = "experiment" if self.experiment else self.hydra[0].partition("=")[0]
             raise InputError(f"{key}: belongs to a sweep. {for_sweeps}")
@@ -31,8 +44,7 @@ class Request:
             raise InputError(
                 "scenario: is required, as in scenario=tpu_pod. `fleetsim scenarios` lists them."
             )
-        scenario = resolve_scenario(read_scenario(self.scenario), map(Override.parse, self.overrides))
-        return Path(self.scenario).stem, scenario
+        return read_scenario(self.scenario), list(map(Override.parse, self.overrides))
 
     def out_path(self, stem: str) -> Path:
         """The folder asked for, or a new name that no other run will pick."""

@@ -1,17 +1,15 @@
 """`fleetsim risk scenario=...`: the loss of one year in 10, and of one in 100."""
 
-import argparse
 import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
 
-from fleetsim.cli.parser import Parser
+from fleetsim.cli.parser import Parser, parser_for
 from fleetsim.cli.request import parse_request
 from fleetsim.errors import InputError
 from fleetsim.scenario.federation import AnyScenario
 from fleetsim.scenario.overrides import Override
-from fleetsim.scenario.validation import SWEEP_HINT
 from fleetsim.studies.risk.scope import YEARS, refuse_own_run, yearly
 
 _USAGE = "fleetsim risk scenario=NAME|FILE [key=value ...] [--years N] [out=DIR] [--json]"
@@ -28,10 +26,7 @@ def main(flags: Sequence[str]) -> int:
     request.overrides += [f"{each.key}={each.value}" for each in yearly(args.years, "--years")]
     if any(word.startswith("years=") for word in args.words):
         raise InputError("years: is a flag, as in --years 500.")
-    try:
-        name, scenario = request.one_scenario(for_sweeps="Leave it out: risk takes one scenario.")
-    except InputError as error:
-        raise InputError(str(error).replace(SWEEP_HINT, " Run risk once for each value.")) from None
+    name, scenario = request.one_scenario_for("risk")
     _assess(scenario, request.out_path(name) if request.out else None, as_json=args.json)
     return 0
 
@@ -67,10 +62,9 @@ def _assess(scenario: AnyScenario, out: Path | None, *, as_json: bool) -> None:
 
 
 def _parser() -> Parser:
-    parser = Parser(
-        "fleetsim risk", "Estimate the yearly loss exceeded once in 10 and in 100 years.", _EPILOG, _USAGE
+    parser = parser_for(
+        "risk", "Estimate the yearly loss exceeded once in 10 and in 100 years.", _EPILOG, _USAGE
     )
-    parser.add_argument("words", nargs="*", help=argparse.SUPPRESS)
     parser.add_argument(
         "--years", type=int, default=YEARS, metavar="N", help=f"how many to simulate (default: {YEARS})"
     )

@@ -30,8 +30,9 @@ def _simulate(scenario: AnyScenario, out: Path, *, as_json: bool) -> None:
     with redirect_stdout(sys.stderr), tempfile.TemporaryDirectory(prefix="fleetsim-") as scratch:
         prepared = Preparer().prepare(scenario)
         folder.check_out(out, prepared.fingerprint)
+        is_fixed = not scenario.run.precision and scenario.run.warmup_days != "auto"
         with progress_bar() as progress:
-            task = progress.add_task("Replicates", total=scenario.run.replicates)
+            task = progress.add_task("Replicates", total=scenario.run.replicates if is_fixed else None)
             record = run_replicates(prepared, Path(scratch), lambda: progress.advance(task))
             folder.save(record, out, run_page(record))
     if as_json:

@@ -31,7 +31,7 @@ class _Strikes(NamedTuple):
 
 
 def draw_outages(scenario: Scenario, generator: Generator) -> Outages:
-    warmup_h = 24 * scenario.run.warmup_days
+    warmup_h = 24 * scenario.run.known_warmup_days
     horizon_h = warmup_h + 24 * scenario.run.days
     strikes = _strikes(scenario, generator, horizon_h)
     owners, start_h, end_h = _courses(scenario, generator, strikes, warmup_h, horizon_h)

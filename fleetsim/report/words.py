@@ -25,6 +25,11 @@ _OF_ROWS = {
     "slot_utilization": Metric("Slots busy", "%", "Share of that time spent on requests"),
 }
 
+_UNITS_OF_TABLES = dict.fromkeys(("host_states", "time_budget", "goodput_budget"), "%") | {
+    "energy_mwh": "MWh",
+    "cost_usd": "$",
+}
+
 HEADINGS = {
     "useful": "steps kept, requests served",
     "slow_network": "transfers slowed by lost links",
@@ -138,9 +143,22 @@ def _range(low: float | None, high: float | None, unit: str) -> str:
         # Most of a cost is fixed, so three digits may not tell the ends apart.
         digits = next((n for n in (3, 4, 5) if high - low >= high * 10.0 ** (1 - n)), 3)
         return f"{_dollars(low, digits)} to {_dollars(high, digits)}"
-    start, end = amount(low, unit), amount(high, unit)
+    return from_to(amount(low, unit), amount(high, unit))
+
+
+def from_to(start: str, end: str) -> str:
+    """With a unit that both have said once."""
     number, _, its_unit = start.partition(" ")
     return f"{number if end.endswith(f' {its_unit}') else start} to {end}"
+
+
+def metric_of(name: str) -> Metric:
+    """Of any column of `replicates.csv`."""
+    if name in METRICS:
+        return METRICS[name]
+    *tables, last = name.split(".")
+    units = [_UNITS_OF_TABLES[table] for table in tables if table in _UNITS_OF_TABLES]
+    return Metric(name, units[0] if units else _OF_ROWS[last].unit if last in _OF_ROWS else "", "")
 
 
 def with_unit(metric: Metric) -> str:

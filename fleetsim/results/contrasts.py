@@ -45,6 +45,18 @@ def blind_spots(rows: Sequence[Row]) -> list[str]:
     return []
 
 
+def warnings_by_point(rows: Sequence[Row]) -> list[str]:
+    """Each warning once, with the points that gave it."""
+    points: dict[str, list[int]] = {}
+    for number, row in enumerate(rows, start=1):
+        for warning in row["warnings"]:
+            points.setdefault(warning, []).append(number)
+    return [
+        f"{'All points' if len(numbers) == len(rows) else 'Point ' + ', '.join(map(str, numbers))}: {warning}"
+        for warning, numbers in points.items()
+    ]
+
+
 def sizes_differ(rows: Sequence[Row]) -> bool:
     """Goodput is a share of what jobs ask for, so it cannot rank points that ask for different amounts."""
     return any(map(_SIZES_JOBS.fullmatch, local_keys(rows)))

@@ -58,15 +58,18 @@ def scenario_files(scenario: AnyScenario, inputs: Mapping[str, bytes]) -> dict[s
     return files | {SCENARIO: yamlio.dump(with_files(data, copies))}
 
 
-def check_out(folder: Path, expected: str) -> bool:
-    """Refuse a folder that this run may not use. True if it already holds this scenario's result."""
+def check_out(folder: Path, expected: str, summary: str = SUMMARY, marked: str = _DETAILS) -> bool:
+    """Refuse a folder that this run may not use. True if it already holds this scenario's result.
+
+    The file `marked` has the fingerprint.
+    """
     atomic.check_writable(folder)
     held = atomic.entries(folder)
     if not held:
         return False
-    if SUMMARY not in held or _DETAILS not in held:
+    if summary not in held or marked not in held:
         raise InputError(f"out: {folder} holds other files, such as {held[0]}. Choose a new or empty folder.")
-    if read_json(folder / _DETAILS).get("fingerprint") != expected:
+    if read_json(folder / marked).get("fingerprint") != expected:
         raise InputError(
             f"out: {folder} holds the result of another scenario, or of another version of fleetsim. "
             f"Choose a new or empty folder."
@@ -74,8 +77,8 @@ def check_out(folder: Path, expected: str) -> bool:
     return True
 
 
-def save(record: RunRecord, folder: Path, page: str | None) -> None:
-    """Nothing is ever overwritten. Saving the same result again only restores files that have gone."""
+def files_of(record: RunRecord) -> dict[str, atomic.Content]:
+    """All but the page."""
     files: dict[str, atomic.Content] = {**scenario_files(record.scenario, record.inputs)}
     files["replicates.csv"] = to_csv(record.replicates)
     files["daily.csv"] = to_csv(record.daily)
@@ -83,16 +86,22 @@ def save(record: RunRecord, folder: Path, page: str | None) -> None:
         files["events.csv"] = record.events
         if (of_jobs := record.events.with_name(JOB_EVENTS)).is_file():
             files[JOB_EVENTS] = of_jobs
-    if page:
-        files[REPORT] = page
-    files[_DETAILS] = to_json(record.details)
-    files[SUMMARY] = to_json(record.summary)
-    if not check_out(folder, record.details["fingerprint"]):
+    return files | {_DETAILS: to_json(record.details), SUMMARY: to_json(record.summary)}
+
+
+def save(record: RunRecord, folder: Path, page: str | None) -> None:
+    files = ({REPORT: page} if page else {}) | files_of(record)
+    write_once(folder, files, SUMMARY, is_held=check_out(folder, record.details["fingerprint"]))
+
+
+def write_once(folder: Path, files: Mapping[str, atomic.Content], summary: str, *, is_held: bool) -> None:
+    """Nothing is ever overwritten. Saving the same result again only restores files that have gone."""
+    if not is_held:
         atomic.write_folder(folder, files)
-        return
-    if read_json(folder / SUMMARY) != record.summary:
+    elif read_json(folder / summary) == json.loads(str(files[summary])):
+        atomic.restore(folder, files)
+    else:
         raise InputError(f"out: {folder} holds a different result of this scenario. Choose a new folder.")
-    atomic.restore(folder, files)
 
 
 def load(folder: Path) -> RunRecord:

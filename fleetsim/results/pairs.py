@@ -44,12 +44,24 @@ class Pairs:
 
 def margin_of_pairs(values: Sequence[float]) -> float:
     """NaN with fewer than two whole pairs."""
+    between, luck, pairs = _variances(values)
+    return float(_margin(between, luck, pairs)) if pairs > 1 else np.nan
+
+
+def doubt_of_pairs(values: Sequence[float]) -> float:
+    """The standard deviation that the keys alone cause."""
+    between, luck, _ = _variances(values)
+    return float(np.sqrt(max(0.0, between - luck)))
+
+
+def _variances(values: Sequence[float]) -> tuple[float, float, int]:
+    """The arguments of `_margin`."""
     pairs = np.reshape(values[: len(values) // 2 * 2], (-1, 2))
     first, second = pairs[~np.isnan(pairs).any(axis=1)].T
     if len(first) < 2:
-        return np.nan
+        return 0.0, 0.0, len(first)
     sums = first + second
-    return float(_margin((sums - sums[0]).var(ddof=1) / 4, ((first - second) ** 2).mean() / 4, len(first)))
+    return float((sums - sums[0]).var(ddof=1) / 4), float(((first - second) ** 2).mean() / 4), len(first)
 
 
 def _margin(between: ArrayLike, luck: ArrayLike, pairs: int) -> NDArray[np.float64]:

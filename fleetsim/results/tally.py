@@ -1,12 +1,13 @@
 """Replicates in, one at a time; the tables of a result out."""
 
 import math
+from array import array
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from fleetsim.results.intervals import finite, half_width, summarize
+from fleetsim.results.intervals import Entry, finite, half_width, summarize
 from fleetsim.results.moments import Moments
 from fleetsim.results.pairs import Pairs
 from fleetsim.results.tables import Columns
@@ -71,12 +72,16 @@ class Tally:
 
     def __init__(self, *, paired: bool = False) -> None:
         self._pairs = Pairs() if paired else None
-        self._figures: list[Mapping[FigurePath, float]] = []
+        self.count = 0
+        self._columns: dict[FigurePath, array[float]] = {}
         self._daily_names: list[str] = []
         self._days = Moments()
 
     def add(self, figures: Mapping[FigurePath, float], daily: Mapping[str, Sequence[float]]) -> None:
-        self._figures.append(figures)
+        for path, value in figures.items():
+            column = self._columns[path] = self._padded(path)
+            column.append(value)
+        self.count += 1
         self._daily_names = list(daily)
         values = np.array(list(daily.values()), dtype=np.float64)
         self._days.add(values)
@@ -84,9 +89,13 @@ class Tally:
             self._pairs.add(values)
 
     def values(self, *path: str) -> list[float]:
-        """A value a replicate. A count that a replicate lacks is 0."""
-        absent = math.nan if path[0] in NAMED_TABLES and path[-1] in _UNDEFINED_WITH_NO_JOBS else 0.0
-        return [figures.get(path, absent) for figures in self._figures]
+        """A value a replicate."""
+        return self._padded(path).tolist()
+
+    def entry(self, *path: str) -> Entry:
+        is_share = path[0] in _SHARE_TABLES or (path[0] in SUMMARY_TABLES and path[-1] in SHARE_METRICS)
+        floor = -math.inf if path[0] in SUMMARY_TABLES and path[-1] in _SIGNED_METRICS else 0.0
+        return summarize(self.values(*path), 1.0 if is_share else math.inf, floor, paired=bool(self._pairs))
 
     def tables(self) -> dict[str, Any]:
         """An entry for each figure, nested by its path."""
@@ -95,21 +104,22 @@ class Tally:
             table = tables
             for part in path[:-1]:
                 table = table.setdefault(part, {})
-            is_share = path[0] in _SHARE_TABLES or (path[0] in SUMMARY_TABLES and path[-1] in SHARE_METRICS)
-            floor = -math.inf if path[0] in SUMMARY_TABLES and path[-1] in _SIGNED_METRICS else 0.0
-            ceiling = 1.0 if is_share else math.inf
-            table[path[-1]] = summarize(self.values(*path), ceiling, floor, paired=bool(self._pairs))
+            table[path[-1]] = self.entry(*path)
         return tables
 
-    def replicates(self) -> Columns:
-        columns: Columns = {"replicate": list(range(len(self._figures)))}
+    def named(self) -> dict[str, FigurePath]:
+        """The summary's figures, as users name them."""
         paths = self._paths()
-        for table in SUMMARY_TABLES:
-            for path in paths:
-                if path[0] == table:
-                    name = path[1] if table == "metrics" else ".".join(path)
-                    columns[name] = [finite(value) for value in self.values(*path)]
-        return columns
+        return {
+            path[1] if table == "metrics" else ".".join(path): path
+            for table in SUMMARY_TABLES
+            for path in paths
+            if path[0] == table
+        }
+
+    def replicates(self) -> Columns:
+        columns = {name: list(map(finite, self.values(*path))) for name, path in self.named().items()}
+        return {"replicate": list(range(self.count)), **columns}
 
     def daily(self) -> Columns:
         means = self._days.mean
@@ -126,5 +136,12 @@ class Tally:
 
     def _paths(self) -> list[FigurePath]:
         """Rows that are named by a number, of which a replicate may lack some, go in its order."""
-        paths = dict.fromkeys(path for figures in self._figures for path in figures)
-        return sorted(paths, key=lambda path: int(path[1]) if path[0] in _NUMBERED_TABLES else -1)
+        return sorted(self._columns, key=lambda path: int(path[1]) if path[0] in _NUMBERED_TABLES else -1)
+
+    def _padded(self, path: FigurePath) -> "array[float]":
+        """Up to the last replicate. A count that a replicate lacks is 0."""
+        column = self._columns.get(path) or array("d")
+        if len(column) < self.count:
+            absent = math.nan if path[0] in NAMED_TABLES and path[-1] in _UNDEFINED_WITH_NO_JOBS else 0.0
+            column.extend([absent] * (self.count - len(column)))
+        return column

@@ -33,7 +33,7 @@ def check_size(scenario: Scenario) -> None:
     for name, mode in scenario.faults.items():
         if mode.life_days and scenario.fleet.hosts * scenario.bom.in_a_host(mode.unit) > MAX_AGING_UNITS:
             raise InputError(f"faults.{name}.life_days: the fleet has over {MAX_AGING_UNITS:.0e} such units.")
-    hours = (scenario.run.days + scenario.run.warmup_days) * 24
+    hours = (scenario.run.days + scenario.run.known_warmup_days) * 24
     for name, incident in scenario.incidents.items():
         if (incidents := incidents_per_h(scenario, incident) * max(hours, YEAR_H)) > MAX_INCIDENTS:
             raise InputError(
@@ -43,7 +43,9 @@ def check_size(scenario: Scenario) -> None:
     for name, each in scenario.queue.classes.items():
         peak = scenario.queue.load_factor * math.prod(max(cycle) for _, cycle in each.calendar)
         # Jobs may all be waiting at once, so far fewer of them fit in memory.
-        if (jobs := each.jobs_per_day * peak * (scenario.run.days + scenario.run.warmup_days)) > MAX_JOBS:
+        if (
+            jobs := each.jobs_per_day * peak * (scenario.run.days + scenario.run.known_warmup_days)
+        ) > MAX_JOBS:
             raise InputError(
                 f"queue.classes.{name}.jobs_per_day: a replicate could hold {jobs:.2g} of these jobs, past "
                 f"the limit of {MAX_JOBS:,}. Make them rarer, or lower run.days."
@@ -52,7 +54,7 @@ def check_size(scenario: Scenario) -> None:
 
 def _expected_events(scenario: Scenario) -> Iterator[tuple[str, float]]:
     """Bounds, each after the key that drives it. Factors count at their largest."""
-    hosts, hours = scenario.fleet.hosts, (scenario.run.days + scenario.run.warmup_days) * 24
+    hosts, hours = scenario.fleet.hosts, (scenario.run.days + scenario.run.known_warmup_days) * 24
 
     for name, mode in scenario.faults.items():
         if mode.rate_per_host_h:

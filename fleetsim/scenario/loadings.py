@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field
 from fleetsim.scenario.base import Real
 
 
-def _dotted(loadings: object) -> object:
+def dotted(loadings: object) -> object:
     """An override arrives as nested mappings. It comes after the key that it changes, and so wins."""
 
     def leaves(node: dict[Any, Any], prefix: str) -> Iterator[tuple[str, object]]:
@@ -23,5 +23,5 @@ def _dotted(loadings: object) -> object:
     return {key: value for key, value in dict(leaves(loadings, "")).items() if value is not None}
 
 
-Loadings = Annotated[dict[str, Annotated[Real, Field(ge=-5, le=5)]], BeforeValidator(_dotted)]
+Loadings = Annotated[dict[str, Annotated[Real, Field(ge=-5, le=5)]], BeforeValidator(dotted)]
 """By dotted key, what one standard error of the source adds to the key's logarithm or log-odds."""

@@ -40,6 +40,7 @@ _SECTIONS = {
     *_BY_LABEL,
     *((name,) for name in ("run", "fleet", "bom", "network", "replay", "policy", "power")),
     *((name,) for name in ("cooling", "ambient", "grid", "storage", "costs", "pooling")),
+    ("run", "precision"),
     ("power", "recovery"),
     ("diagnosis",),
     ("repair",),

@@ -101,7 +101,7 @@ def _times(scenario: Scenario, incident: Incident, key: int, sites: int) -> list
     """
     if incident.at_h is not None:
         return [(incident.at_h, key, 0)]
-    start_h, end_h, times = -scenario.run.warmup_days * 24, scenario.run.days * 24, []
+    start_h, end_h, times = -scenario.run.known_warmup_days * 24, scenario.run.days * 24, []
     years = range(math.floor(start_h / YEAR_H), math.ceil(end_h / YEAR_H))
     for year, cell in product(years, range((sites - 1).bit_length() + 1)):
         first = 2**cell // 2

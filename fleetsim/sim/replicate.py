@@ -41,7 +41,7 @@ def run_replicate(setup: AnySetup, replicate: int, sinks_of: Callable[[str], Sin
     """`sinks_of` gives the event logs of a cluster by its name."""
     run = setup.scenario.run
     setup = _as_drawn(setup, Streams(run.seed, replicate // 2, ALL_CLUSTERS))
-    env = Clock(initial_time=0.0 - run.warmup_days * 24)
+    env = Clock(initial_time=0.0 - run.known_warmup_days * 24)
     if isinstance(setup, Setup):
         streams, commons = (
             Streams(run.seed, replicate, CLUSTER),
@@ -88,7 +88,7 @@ def _outcome_of(setup: Setup, cluster: Cluster) -> Outcome:
 
 
 def _run_days(env: Environment, run: Run, model: _Days) -> None:
-    if run.warmup_days:
+    if run.known_warmup_days:
         _run_until(env, 0.0)
         model.close_day()
     for day in range(1, math.ceil(run.days) + 1):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self, TypeVar
 
 from fleetsim import text
 from fleetsim.errors import InputError, within_cluster
@@ -20,7 +20,8 @@ from fleetsim.scenario.faults import Replay
 from fleetsim.scenario.federation import AnyScenario, Federation
 from fleetsim.scenario.members import as_one, with_shared
 from fleetsim.scenario.queue import LOGGED, Arrivals
-from fleetsim.scenario.schema import Scenario
+from fleetsim.scenario.run import Run
+from fleetsim.scenario.schema import Header, Scenario
 from fleetsim.scenario.site import Ambient
 from fleetsim.scenario.workloads import Entry, PolicyKind, all_entries, policy_of
 from fleetsim.sim.cluster import Setup
@@ -30,6 +31,8 @@ from fleetsim.sim.workload.plan import Chosen, JobPolicies
 from fleetsim.studies.job_logs import check_job_log, doubts_about_job_log
 from fleetsim.studies.topology import doubts_about
 
+_Header = TypeVar("_Header", bound=Header)
+
 
 @dataclass(frozen=True)
 class Prepared:
@@ -37,7 +40,33 @@ class Prepared:
     inputs: dict[str, bytes]
     fingerprint: str
     warnings: list[str]
-    """About the input files."""
+    """About the input files, and the warm-up."""
+
+    @property
+    def run(self) -> Run:
+        return self.setup.scenario.run
+
+    @property
+    def clusters(self) -> list[Setup]:
+        return [self.setup] if isinstance(self.setup, Setup) else list(self.setup.clusters.values())
+
+    def with_run(self, **keys: Any) -> Self:
+        """With other values under `run`, unchecked. The fingerprint stays that of what was asked."""
+
+        def changed(scenario: _Header, **others: Any) -> _Header:
+            return scenario.model_copy(update={"run": scenario.run.model_copy(update=keys), **others})
+
+        setup = self.setup
+        if isinstance(setup, Setup):
+            return replace(self, setup=replace(setup, scenario=changed(setup.scenario)))
+        members = {name: changed(member) for name, member in setup.scenario.clusters.items()}
+        clusters = {
+            name: replace(own, scenario=changed(own.scenario)) for name, own in setup.clusters.items()
+        }
+        scenario = changed(setup.scenario, clusters=members)
+        return replace(
+            self, setup=replace(setup, scenario=scenario, whole=changed(setup.whole), clusters=clusters)
+        )
 
 
 @dataclass

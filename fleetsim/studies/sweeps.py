@@ -72,14 +72,14 @@ def run_into(folder: SweepFolder, prepared: Prepared) -> None:
 
 
 def rows_in(folder: SweepFolder, points: Sequence[Point]) -> list[Row]:
-    return _with_caveats(points, [folder.row(p.prepared.fingerprint, p.overrides) for p in points])
+    return with_caveats(points, [folder.row(p.prepared.fingerprint, p.overrides) for p in points])
 
 
 def run_in_memory(points: Sequence[Point]) -> list[Row]:
-    return _with_caveats(points, [_run_in_memory(point) for point in points])
+    return with_caveats(points, [_run_in_memory(point) for point in points])
 
 
-def _with_caveats(points: Sequence[Point], rows: list[Row]) -> list[Row]:
+def with_caveats(points: Sequence[Point], rows: list[Row]) -> list[Row]:
     """Add what only shows when the points stand side by side."""
     fleets = [_replayed_fleets(point.prepared.setup.scenario) for point in points]
     sizes: dict[object, set[int]] = {}

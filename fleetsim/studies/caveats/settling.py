@@ -84,19 +84,24 @@ def overload(scenario: Scenario, roster: Roster, daily: Columns) -> Iterator[str
                 )
 
 
-def short_warmup(scenario: Scenario, roster: Roster) -> Iterator[str]:
+def lasting_h(scenario: Scenario, roster: Roster) -> dict[str, float]:
+    """How long each random fault or incident can take to end."""
     lasts_h = {name: _lasts_h(scenario, roster, name) for name in random_faults(scenario)}
     for name, fault in scenario.fabric_faults.items():
         if fabric_faults_per_h(scenario, name):
             lasts_h[name] = max(fabric_repair_h(scenario, name), _lead_h(scenario, fault.remedy))
-    lasts_h |= {name: mean_of(each.for_h) for name, each in scenario.incidents.items() if each.per_year}
-    if lasts_h:
+    return lasts_h | {name: mean_of(each.for_h) for name, each in scenario.incidents.items() if each.per_year}
+
+
+def short_warmup(scenario: Scenario, roster: Roster) -> Iterator[str]:
+    if lasts_h := lasting_h(scenario, roster):
         slowest = max(lasts_h, key=lasts_h.__getitem__)
         days = lasts_h[slowest] / 24
-        if scenario.run.warmup_days < 2 * days and days > 0.01 * scenario.run.days:
+        if scenario.run.known_warmup_days < 2 * days and days > 0.01 * scenario.run.days:
             yield (
                 f"The warm-up is too short: the fleet starts healthy, and a '{slowest}' fault can take "
-                f"{days:.3g} days to end. For long-run figures, set run.warmup_days={math.ceil(3 * days)}."
+                f"{days:.3g} days to end. For long-run figures, set "
+                f"run.warmup_days={math.ceil(3 * days)}, or auto."
             )
 
 

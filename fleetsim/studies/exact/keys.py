@@ -52,7 +52,7 @@ _OF_TRAINING = (
 IGNORED = {
     "format",
     "description",
-    *_under("run", "replicates seed workers events headline_job headline_service"),
+    *_under("run", "replicates precision max_replicates seed workers events headline_job headline_service"),
     *_under("fleet", "hosts_per_rack age_days"),
     *_under(
         "network", "collective latency_us nic_gbit_s link_gbyte_s hosts_per_cube wiring optical_switches"

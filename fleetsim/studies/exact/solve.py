@@ -84,7 +84,7 @@ class _Solver:
             "faults": steady.shares @ faults_per_h / self._hosts * self._fleet.hosts * self._run.days * 24,
             "host_mttf_h": self._mttf_h(),
         }
-        first_h, step_h = self._run.warmup_days * 24, self._run.days * 24 / _CURVE_STEPS
+        first_h, step_h = self._run.known_warmup_days * 24, self._run.days * 24 / _CURVE_STEPS
         curve = means_over(chain, serving / self._hosts, first_h, step_h, _CURVE_STEPS)
         self._warn(availability, curve)
         shares = zip(State, steady.shares @ hosts / self._hosts, strict=True)
@@ -115,7 +115,7 @@ class _Solver:
         each visit there lasted as long as the longest stay in any trouble; and the chance of a changed fate.
         """
         steady, exits = long_run(chain), chain.rates.sum(axis=1)
-        run_h = (self._run.warmup_days + self._run.days) * 24
+        run_h = (self._run.known_warmup_days + self._run.days) * 24
         visit_h = 1 / exits[(exits > 0) & (chain.start == 0)].min(initial=1.0)
         return np.asarray(visit_h * (steady.shares + 10 * early_shares(chain, run_h)) + steady.passing)
 

@@ -26,7 +26,7 @@ def yearly(years: int, name: str) -> list[Override]:
 
 def refuse_own_run(overrides: Iterable[Override]) -> None:
     for override in overrides:
-        for key in ("days", "replicates"):
+        for key in ("days", "replicates", "precision"):
             if override.sets(("run", key)):
                 raise InputError(
                     f"run.{key}: risk simulates years of {YEAR_DAYS} days. Set how many with --years N."

@@ -13,7 +13,7 @@ from fleetsim.sim.cluster import Setup
 from fleetsim.sim.incidents import cuts_of, occurrences
 from fleetsim.sim.replicate import CLUSTER, AnySetup
 from fleetsim.sim.streams import Streams
-from fleetsim.studies.replicates import in_order
+from fleetsim.studies.workers import in_order
 
 COUNT, HOURS, EXPOSURE = range(3)
 """How many of an incident did harm, for how long, and the accelerator-hours whose supply they took."""

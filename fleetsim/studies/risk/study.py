@@ -23,6 +23,8 @@ from fleetsim.studies.risk.sampling import SIFTED_A_YEAR, sample_years
 from fleetsim.studies.risk.scope import ONCE_IN_YEARS, refuse_uncertainty
 from fleetsim.studies.risk.sifting import COUNT, HOURS, harms_of, random_incidents, sift
 from fleetsim.studies.risk.years import Years
+from fleetsim.studies.warmup import with_warmup
+from fleetsim.studies.workers import Pool
 from fleetsim.version import FORMAT, __version__
 
 _MOST_SIFTED = 1_000_000
@@ -38,8 +40,10 @@ def assess(
     on_sifted: Callable[[int], None] = lambda _: None,
     on_year: Callable[[], None] = lambda: None,
 ) -> RiskRecord:
-    setup, run = prepared.setup, prepared.setup.scenario.run
-    refuse_uncertainty(setup.scenario)
+    asked = prepared.setup.scenario
+    refuse_uncertainty(asked)
+    prepared = with_warmup(prepared, Pool(prepared.run.workers))
+    setup, run = prepared.setup, prepared.run
     years, names = Years(setup, on_year), random_incidents(setup)
     harms = sift(setup, years_to_sift(prepared), on_sifted)
     random = Streams(run.seed, 0, ALL_CLUSTERS).generator("risk")
@@ -85,7 +89,7 @@ def assess(
         "chance_low": curve.low.tolist(),
         "chance_high": curve.high.tolist(),
     }
-    return RiskRecord(setup.scenario, prepared.inputs, summary, exceedance)
+    return RiskRecord(asked, prepared.inputs, summary, exceedance)
 
 
 def _with_losses(strata: list[Stratum], losses: Floats) -> list[Stratum]:

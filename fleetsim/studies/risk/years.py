@@ -11,9 +11,9 @@ from fleetsim.scenario.members import as_one
 from fleetsim.scenario.repair import YEAR_H
 from fleetsim.sim.figures import Figures
 from fleetsim.sim.replicate import CLUSTER, AnySetup, run_replicate
-from fleetsim.studies.replicates import in_order
 from fleetsim.studies.risk.severity import Numbers
 from fleetsim.studies.risk.sifting import clusters_of
+from fleetsim.studies.workers import in_order
 
 
 class Years:

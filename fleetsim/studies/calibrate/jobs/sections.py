@@ -34,7 +34,7 @@ def sections_of(
     warmup_days = _warmup_days(sample)
     if base is None:
         sections["run"] = {"days": _RUN_DAYS, "warmup_days": warmup_days}
-    elif warmup_days > base.scenario.run.warmup_days:
+    elif base.scenario.run.warmup_days != "auto" and warmup_days > base.scenario.run.warmup_days:
         sections["run"] = {"warmup_days": warmup_days}
     keys = {each.name: _class_keys(each, arrivals, len(sample.run_h)) for each in classes}
     if failures:

@@ -1,0 +1,32 @@
+"""From what a program passes to what the studies take."""
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from fleetsim.errors import InputError
+from fleetsim.scenario.federation import AnyScenario
+from fleetsim.scenario.hardware import PROFILE_KEYS
+from fleetsim.scenario.loading import to_data
+from fleetsim.scenario.overrides import Override, plain_value
+from fleetsim.scenario.schema import Scenario
+
+PathLike = str | os.PathLike[str]
+
+
+def data_of(scenario: AnyScenario) -> dict[str, Any]:
+    if not isinstance(scenario, AnyScenario):
+        raise TypeError(f"Expected a Scenario from load_scenario(), not {type(scenario).__name__}.")
+    data = to_data(scenario)
+    # One that was made without load_scenario() has defaults where its profile's values belong.
+    for section, key in PROFILE_KEYS if isinstance(scenario, Scenario) and scenario.network.topology else ():
+        if key not in getattr(scenario, section).model_fields_set:
+            del data[section][key]
+    return data
+
+
+def axis_of(key: str, values: Iterable[Any]) -> list[Override]:
+    listed = [] if isinstance(values, str | Mapping) or not isinstance(values, Iterable) else list(values)
+    if not listed:
+        raise InputError(f"{key}: needs a list of one or more values.")
+    return [Override.of(key, plain_value(value)) for value in listed]

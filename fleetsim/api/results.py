@@ -1,0 +1,174 @@
+"""What the functions return."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from fleetsim.api.arguments import PathLike
+from fleetsim.results import answer_folder, exact_folder, folder, risk_folder
+from fleetsim.results.record import RunRecord
+from fleetsim.results.sweep_folder import Row, columns_of
+from fleetsim.results.tables import to_frame
+from fleetsim.scenario.federation import AnyScenario
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from rich.console import RenderableType
+
+
+class _Shown(ABC):
+    """It prints as the terminal's screen, and a notebook shows that as tables."""
+
+    @abstractmethod
+    def _screen(self) -> "RenderableType": ...
+
+    def __repr__(self) -> str:
+        from fleetsim.report.terminal import as_text
+
+        return as_text(self._screen())
+
+    def _repr_html_(self) -> str:
+        from fleetsim.report.notebook import as_html
+
+        return as_html(self._screen())
+
+
+class Result(_Shown):
+    """The result of one run. `simulate` and `load_result` make it."""
+
+    def __init__(self, record: RunRecord) -> None:
+        self._record = record
+
+    @property
+    def scenario(self) -> AnyScenario:
+        return self._record.scenario
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """The contents of `summary.json`."""
+        return self._record.summary
+
+    @cached_property
+    def replicates(self) -> "pd.DataFrame":
+        """A row a replicate."""
+        return to_frame(self._record.replicates)
+
+    @cached_property
+    def daily(self) -> "pd.DataFrame":
+        """A row a day, with means over the replicates."""
+        return to_frame(self._record.daily)
+
+    def save(self, dir: PathLike) -> Path:
+        """Write the result folder, report included. One that holds anything else is refused."""
+        from fleetsim.report.pages import run_page
+
+        path = Path(dir).expanduser()
+        folder.save(self._record, path, run_page(self._record))
+        return path
+
+    def _screen(self) -> "RenderableType":
+        from fleetsim.report.terminal import run_screen
+
+        return run_screen(self._record)
+
+
+class SweepResult(_Shown):
+    """The result of `sweep`."""
+
+    def __init__(self, points: list[Row]) -> None:
+        self.points = points
+        """As in the JSON of a sweep: `overrides`, `status` and `metrics` for each."""
+
+    @cached_property
+    def table(self) -> "pd.DataFrame":
+        """The contents of `sweep.csv`."""
+        return to_frame(columns_of(self.points))
+
+    def _screen(self) -> "RenderableType":
+        from fleetsim.report.terminal import sweep_screen
+
+        return sweep_screen(self.points)
+
+
+class ExactResult(_Shown):
+    """The result of `exact`."""
+
+    def __init__(self, record: exact_folder.ExactRecord) -> None:
+        self._record = record
+        self.summary = record.summary
+        """The contents of `exact.json`."""
+
+    @cached_property
+    def transient(self) -> "pd.DataFrame":
+        """A row an instant of the measured days."""
+        return to_frame(self.summary["transient"])
+
+    def save(self, dir: PathLike) -> Path:
+        """Write the folder, report included. One that holds anything else is refused."""
+        from fleetsim.report.exact_page import exact_page
+
+        path = Path(dir).expanduser()
+        exact_folder.save(self._record, path, exact_page(self._record))
+        return path
+
+    def _screen(self) -> "RenderableType":
+        from fleetsim.report.exact_screen import exact_screen
+
+        return exact_screen(self._record)
+
+
+class RiskResult(_Shown):
+    """The result of `risk`."""
+
+    def __init__(self, record: risk_folder.RiskRecord) -> None:
+        self._record = record
+        self.summary = record.summary
+        """The contents of `risk.json`."""
+
+    @cached_property
+    def exceedance(self) -> "pd.DataFrame":
+        """A row a loss, with the chance that a year loses more."""
+        return to_frame(self._record.exceedance)
+
+    def save(self, dir: PathLike) -> Path:
+        """Write the folder, report included. One that holds anything else is refused."""
+        from fleetsim.report.risk_page import risk_page
+
+        path = Path(dir).expanduser()
+        risk_folder.save(self._record, path, risk_page(self._record))
+        return path
+
+    def _screen(self) -> "RenderableType":
+        from fleetsim.report.risk_screen import risk_screen
+
+        return risk_screen(self._record)
+
+
+class StudyResult(_Shown):
+    """The result of `compare`, `explain` or `plan`."""
+
+    def __init__(self, answer: answer_folder.Answer) -> None:
+        self._answer = answer
+        self.summary = answer.document
+        """What the command prints with `--json`."""
+        self.chosen = answer.chosen
+        """The scenario that a plan chose. None if none was feasible, and for the other studies."""
+
+    @cached_property
+    def table(self) -> "pd.DataFrame":
+        """The contents of the folder's CSV file."""
+        return to_frame(self._answer.table)
+
+    def save(self, dir: PathLike) -> Path:
+        """Write the folder, report included. One that holds anything else is refused."""
+        from fleetsim.report.answers import page_of
+
+        path = Path(dir).expanduser()
+        answer_folder.save(self._answer, path, page_of(self._answer.kind, self.summary))
+        return path
+
+    def _screen(self) -> "RenderableType":
+        from fleetsim.report.answers import screen_of
+
+        return screen_of(self._answer.kind, self.summary)

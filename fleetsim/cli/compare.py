@@ -1,0 +1,37 @@
+"""`fleetsim compare scenario=... key=a,b`: paired differences from the first value."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from fleetsim.cli.answering import answer
+from fleetsim.cli.parser import parser_for
+from fleetsim.cli.request import parse_request
+from fleetsim.errors import InputError
+
+if TYPE_CHECKING:
+    from fleetsim.results.answer_folder import Question
+
+_USAGE = "fleetsim compare scenario=NAME|FILE[,...] [key=a,b,... ...] [out=DIR] [--json]"
+_EPILOG = """\
+examples:
+  fleetsim compare scenario=tpu_pod policy.degraded=keep,evict,break_even
+  fleetsim compare scenario=today.yaml,proposed.yaml
+  fleetsim compare scenario=tpu_pod parts.tray.stock=4,8 run.precision.goodput=0.002"""
+
+
+def main(flags: Sequence[str]) -> int:
+    parser = parser_for("compare", "Set each value against the first, on the same faults.", _EPILOG, _USAGE)
+    args = parser.parse_intermixed_args(flags)
+    request = parse_request(args.words)
+    if request.hydra:
+        raise InputError(f"{request.hydra[0].partition('=')[0]}: is for -m. compare runs on this machine.")
+    if request.scenario is None and request.experiment is None:
+        raise InputError("scenario: is required, as in compare scenario=tpu_pod policy.degraded=keep,evict.")
+
+    def ask() -> "Question":
+        from fleetsim.cli.sweep import _plan
+        from fleetsim.studies.compare import Comparison
+
+        return Comparison(_plan(request))
+
+    return answer(ask, request.out_path("compare"), as_json=args.json)

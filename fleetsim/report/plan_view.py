@@ -1,0 +1,79 @@
+"""What the terminal and the page say of a plan."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from fleetsim.report import difference_words, words
+
+
+class Check(NamedTuple):
+    text: str
+    value: str
+    bound: str
+    verdict: str
+
+
+def headline(document: Mapping[str, Any]) -> str:
+    if not document["feasible"]:
+        return str(document["reason"])
+    objective = document["objective"]
+    best = (
+        f"the {'least' if objective['goal'] == 'minimize' else 'most'} {', then '.join(objective['names'])}"
+    )
+    that = " that meets every requirement" if document["requirements"] else ""
+    return f"Choose {difference_words.settings(document['choice'])}: {best}{that}."
+
+
+def evidence(document: Mapping[str, Any]) -> str:
+    runs = difference_words.scope(document)
+    return f"On fresh seeds, {runs}:" if document["feasible"] else f"The closest choice, over {runs}:"
+
+
+def checks(document: Mapping[str, Any]) -> list[Check]:
+    found = []
+    for each in document["requirements"]:
+        unit = words.metric_of(each["metric"]).unit
+        value = words.amount(each["value"], unit)
+        if each["share"] and each["share_met"] is not None:
+            value = f"{value}; {each['share_met']:.1%} of replicates pass"
+        found.append(
+            Check(each["text"], value, words.amount(each["bound"], unit), "met" if each["met"] else "not met")
+        )
+    return found
+
+
+def metrics_of(document: Mapping[str, Any]) -> list[str]:
+    metrics = document["metrics"]
+    named = [*document["objective"]["names"], *(each["metric"] for each in document["requirements"])]
+    usual = ["goodput", "availability", "cost_usd", *difference_words.tail_and_cost(metrics)]
+    return words.telling([metrics], [*named, *usual])
+
+
+def level_label(requirement: Mapping[str, Any]) -> str:
+    label = words.metric_of(requirement["metric"]).label
+    return f"{label}, in {100 * requirement['share']:g}% of replicates" if requirement["share"] else label
+
+
+def extra_of(document: Mapping[str, Any]) -> str | None:
+    """The metric in which each choice is set against the chosen one, if they differ in it."""
+    [name] = document["tried"][0]["extra"]
+    return name if any(row["extra"][name]["mean"] for row in document["tried"]) else None
+
+
+def extra_label(document: Mapping[str, Any], name: str) -> str:
+    return f"{words.metric_of(name).label}, against the {'chosen' if document['feasible'] else 'closest'}"
+
+
+def nearest(document: Mapping[str, Any], most: int) -> list[dict[str, Any]]:
+    """The choices that took the most replicates are those on which the decision turned."""
+    tried, shown = document["tried"], document["choice"] or document["closest"]
+    place = next(number for number, row in enumerate(tried) if row["overrides"] == shown)
+    order = sorted(range(len(tried)), key=lambda n: (n != place, -tried[n]["replicates"], abs(n - place)))
+    return [tried[number] for number in sorted(order[:most])]
+
+
+def effort(document: Mapping[str, Any]) -> str:
+    return (
+        f"Tried {len(document['tried']):,} of {document['choices']:,} choices, with "
+        f"{document['replicates_spent']:,} replicates in all."
+    )

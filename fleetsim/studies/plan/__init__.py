@@ -1,0 +1,1 @@
+"""The best choice of some keys that meets every requirement."""

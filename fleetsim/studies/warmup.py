@@ -1,0 +1,83 @@
+"""`run.warmup_days=auto`: double the warm-up until that no longer changes the first week.
+
+Faults are drawn by the clock, so a longer warm-up only adds earlier ones. Once those are forgotten, the
+two runs agree replicate by replicate, and few replicates are enough to see it.
+"""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from fleetsim.models.roster import WEEK_H, Roster
+from fleetsim.results.differences import difference_of
+from fleetsim.scenario.limits import check_size
+from fleetsim.scenario.run import MAX_DAYS, MAX_REPLICATES
+from fleetsim.studies.batch import Batch
+from fleetsim.studies.caveats.settling import lasting_h
+from fleetsim.studies.inputs import Prepared
+from fleetsim.studies.workers import Pool
+
+_PILOTS = 16
+_LONGEST_DAYS = 728
+_NEGLIGIBLE = 0.1
+"""Of the standard deviation of replicates."""
+_WATCHED = (
+    "availability",
+    "accelerator_availability",
+    "host_states.serving.healthy",
+    "repair_backlog",
+    "goodput",
+    "utilization",
+    "jobs_waiting",
+    "faults",
+)
+
+
+def with_warmup(prepared: Prepared, pool: Pool) -> Prepared:
+    """With a number in the place of `auto`."""
+    if prepared.run.warmup_days != "auto":
+        return prepared
+    days = _least_days(prepared)
+    longest_days = min(max(_LONGEST_DAYS, 4 * days), MAX_DAYS)
+    shorter = _pilot(prepared, days, pool)
+    while True:
+        days *= 2
+        longer = _pilot(prepared, days, pool)
+        moved = [name for name in _WATCHED if _moved(name, shorter, longer)]
+        if not moved or 2 * days > longest_days:
+            break
+        shorter = longer
+    doubts = [
+        f"No warm-up settles this fleet: {name} still changed from one of {days / 2:g} days to one of "
+        f"{days:g}, which was used. The means depend on it."
+        for name in moved[:1]
+    ]
+    return replace(prepared.with_run(warmup_days=days), warnings=[*prepared.warnings, *doubts])
+
+
+def _least_days(prepared: Prepared) -> float:
+    """In whole weeks, and half of three times the slowest repair: the pilots may not meet a rare one."""
+    slowest_h = max(
+        max(lasting_h(own.scenario, Roster(own.scenario.repair.shifts.values())).values(), default=0.0)
+        for own in prepared.clusters
+    )
+    return 7.0 * min(max(1, math.ceil(1.5 * slowest_h / WEEK_H)), MAX_DAYS // 14)
+
+
+def _pilot(prepared: Prepared, warmup_days: float, pool: Pool) -> Batch:
+    for own in prepared.with_run(warmup_days=warmup_days).clusters:
+        check_size(own.scenario)
+    # On a seed of its own, the choice cannot lean on the luck of the run.
+    batch = Batch(
+        prepared.with_run(warmup_days=warmup_days, days=7.0, seed=prepared.run.seed + MAX_REPLICATES)
+    )
+    pool.grow([batch], _PILOTS)
+    return batch
+
+
+def _moved(name: str, shorter: Batch, longer: Batch) -> bool:
+    change = difference_of(shorter.values(name), longer.values(name))
+    return change.sign != 0 and abs(change.entry["mean"] or 0) > _NEGLIGIBLE * float(
+        np.std(longer.values(name))
+    )
