@@ -16,6 +16,8 @@ from fleetsim.results.pairs import doubt_of_pairs, margin_of_pairs
 
 RISK = 0.05
 """Of calling a requirement met that is not."""
+FIRST_RISK, LATER_RISK = 0.03, 0.01
+"""What the first choice that is tried on fresh seeds may take of that, and each later one."""
 _RISK_OF_DROPPING = 0.005
 """A choice that is dropped never comes back, so that takes more evidence."""
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?\s*%?"
@@ -62,8 +64,8 @@ class Requirement:
 
     @property
     def fewest_replicates(self) -> int:
-        """That can show it to be met, if all are good and independent."""
-        return 2 if self.share is None else math.ceil(math.log(RISK) / math.log(self.share))
+        """That can always confirm it, if all are good and independent."""
+        return 2 if self.share is None else math.ceil(math.log(LATER_RISK / 2) / math.log(self.share))
 
     def slack(self, values: Sequence[float], risk: float = RISK, *, paired: bool = False) -> Slack:
         """`low` is too high with the chance `risk`. If `paired`, each two share a draw of uncertain keys."""

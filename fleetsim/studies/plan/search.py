@@ -13,7 +13,7 @@ from typing import NamedTuple
 from fleetsim.studies.plan.boxes import Box, ceiling, moved, whole_grid
 from fleetsim.studies.plan.grid import Choice
 from fleetsim.studies.plan.requirements import Requirement
-from fleetsim.studies.plan.trials import FIRST_LOOK, Objective, Trials
+from fleetsim.studies.plan.trials import CLOSE_LOOK, FIRST_LOOK, Objective, Trials
 
 MAX_TRIED = 5000
 
@@ -45,9 +45,15 @@ class Search:
             self._pass()
             if self._leader != before:  # Doubts about choices that a later leader beat do not count.
                 self._pass()
-            if not self._has_doubts or self._limit >= self._trials.most:
-                return self._leader
-            self._limit = min(2 * self._limit, self._trials.most)
+            leader, trials = self._leader, self._trials
+            if self._has_doubts and self._limit < trials.most:
+                self._limit = min(2 * self._limit, trials.most)
+            elif leader is not None and trials.count(leader) < min(CLOSE_LOOK, trials.most):
+                trials.grow(
+                    [leader], min(CLOSE_LOOK, trials.most)
+                )  # A few replicates may all be good by luck.
+            else:
+                return leader
 
     def beats(self, choice: Choice, rival: Choice) -> bool:
         """By the replicates so far. Of two with the same metric, the smaller values win."""
@@ -106,10 +112,13 @@ class Search:
         leader = self._leader
         if choice == leader or self._surely_fails(choice):
             return
-        if leader is not None and self.beats(choice, leader) and not self._meets(choice):
+        if self._could_win(choice) and not self._meets(choice):
             return
         if (leader is None or self._duel(choice, leader)) and self._meets(choice):
             self._leader = choice
+
+    def _could_win(self, choice: Choice) -> bool:
+        return self._leader is None or self.beats(choice, self._leader)
 
     def _duel(self, choice: Choice, leader: Choice) -> bool:
         if self._objective.is_metric:
@@ -157,15 +166,25 @@ class Search:
 
     def _by_requirement(self, box: Box, requirement: Requirement) -> _Outlook | None:
         trials, corners = self._trials, box.corners
-        if any(trials.slack(corner, requirement).low >= 0 for corner in corners):
+
+        def may_meet(choices: Sequence[Choice]) -> bool:
+            """Splitting is cheaper than settling a choice that could not win."""
+            trials.grow(choices)
+            slacks = {choice: trials.slack(choice, requirement) for choice in choices}
+            return any(
+                slack.low >= 0 or (slack.high >= 0 and not self._could_win(choice))
+                for choice, slack in slacks.items()
+            ) or any(
+                self._look(each, requirement) >= 0
+                for each in sorted(choices, key=lambda c: -slacks[c].estimate)
+            )
+
+        if may_meet(corners):
             return None
         count = trials.count(*corners)
         best = max(corners, key=lambda corner: trials.slack(corner, requirement, count).estimate)
-        if any(self._look(corner, requirement) >= 0 for corner in (best, *corners)):
-            return None
         for axis in box.open_axes:
-            trials.grow(box.edge(best, axis))
-            if any(self._look(choice, requirement) >= 0 for choice in box.edge(best, axis)):
+            if may_meet(box.edge(best, axis)):
                 return _Outlook(False, axis)
         rise, axis = self._rise(box, best, lambda choice, n: trials.slack(choice, requirement, n).estimate)
         return _Outlook(rise <= 0 or self._look(best, requirement) + rise < 0, axis)

@@ -16,13 +16,14 @@ from fleetsim.scenario.run import MAX_REPLICATES
 from fleetsim.studies.batch import Batch, first_instant
 from fleetsim.studies.plan.grid import Choice, Grid
 from fleetsim.studies.plan.reasons import reason_for, setting_of
-from fleetsim.studies.plan.requirements import RISK, Requirement
+from fleetsim.studies.plan.requirements import FIRST_RISK, LATER_RISK, RISK, Requirement
 from fleetsim.studies.plan.search import MAX_TRIED, Search
-from fleetsim.studies.plan.trials import Objective, Trials
+from fleetsim.studies.plan.trials import CLOSE_LOOK, Objective, Trials
 from fleetsim.studies.warmup import with_warmup
 from fleetsim.studies.workers import Pool
 
-_FEWEST_FRESH = 30
+_FEWEST_FRESH = 60
+"""Enough to meet, 19 times in 20, a kind of bad replicate that comes once in 20."""
 _SHOWN = ("goodput", "availability", "cost_usd", "cost_per_useful_hour_usd")
 
 
@@ -138,29 +139,28 @@ class Plan:
             named.setdefault(objective.names[0], "--minimize" if objective.sign > 0 else "--maximize")
         for name, flag in named.items():
             if all(math.isnan(value) for batch in trials.batches.values() for value in batch.values(name)):
-                hint = " It needs a job, and run.days of 7 or more." if name.endswith("week_goodput") else ""
-                raise InputError(
-                    f"{flag}: {name} is undefined in this scenario, at every end of the ranges.{hint}"
-                )
+                hint = " It needs a job, and 7 days or more." if name.endswith("week_goodput") else ""
+                raise InputError(f"{flag}: {name} is undefined at every end of the ranges.{hint}")
 
     def _confirmed(self, trials: Trials, search: Search, pool: Pool) -> _Evidence | None:
         """The best choice that also passes on a seed of its own."""
         while (choice := search.best()) is not None:
             fresh = trials.new_batch(choice, seed=self._run.seed + (2 + len(search.barred)) * MAX_REPLICATES)
-            if risk := self._confirm(fresh, trials.count(choice), pool):
+            allowed = LATER_RISK if search.barred else FIRST_RISK
+            if risk := self._confirm(fresh, trials.count(choice), allowed, pool):
                 return _Evidence(choice, fresh, risk)
             search.barred.add(choice)
         return None
 
-    def _confirm(self, fresh: Batch, searched: int, pool: Pool) -> float | None:
-        """The risk at which it passed, if it did. The 5% is shared among the looks that it may take."""
+    def _confirm(self, fresh: Batch, searched: int, allowed: float, pool: Pool) -> float | None:
+        """The risk at which it passed, if it did. The last look gets half, and the others share the rest."""
         most = self._run.max_replicates
         looks = [min(max(searched, self._run.replicates, _FEWEST_FRESH), most)]
         while looks[-1] < most:
             looks.append(min(2 * looks[-1], most))
-        risk = RISK / len(looks)
         for count in looks:
             pool.grow([fresh], count)
+            risk = allowed if len(looks) == 1 else allowed / 2 / (1 if count == most else len(looks) - 1)
             slacks = [
                 r.slack(fresh.values(r.metric), risk, paired=fresh.is_paired) for r in self._requirements
             ]
@@ -172,7 +172,7 @@ class Plan:
 
     def _closest(self, trials: Trials) -> _Evidence:
         """Of the few that look it, on enough replicates to report."""
-        count = min(max(self._run.replicates, _FEWEST_FRESH), trials.most)
+        count = min(max(self._run.replicates, CLOSE_LOOK), trials.most)
 
         def ranked(choices: Sequence[Choice]) -> list[Choice]:
             common = trials.count(*choices)

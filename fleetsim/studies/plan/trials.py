@@ -43,13 +43,15 @@ class Trials:
         """Replicates of one choice."""
         self.batches: dict[Choice, Batch] = {}
         self._slacks: dict[tuple[Choice, Requirement, int], Slack] = {}
+        self._leads: dict[tuple[Choice, Choice, int], Lead] = {}
 
     def grow(self, choices: Iterable[Choice], count: int = FIRST_LOOK) -> None:
         choices = list(dict.fromkeys(choices))
         for choice in choices:
             if choice not in self.batches:
                 self.batches[choice] = self.new_batch(choice)
-        self._pool.grow([self.batches[choice] for choice in choices], count)
+        if self.count(*choices) < count:
+            self._pool.grow([self.batches[choice] for choice in choices], count)
 
     def new_batch(self, choice: Choice, **run: int) -> Batch:
         prepared = self.grid.prepared(choice)
@@ -81,7 +83,12 @@ class Trials:
         return -objective.sign * float(known.mean()) if len(known) and np.isfinite(known).all() else -math.inf
 
     def lead(self, choice: Choice, rival: Choice, objective: Objective) -> Lead:
-        count = self.count(choice, rival)
+        key = choice, rival, self.count(choice, rival)
+        if key not in self._leads:
+            self._leads[key] = self._lead(*key, objective)
+        return self._leads[key]
+
+    def _lead(self, choice: Choice, rival: Choice, count: int, objective: Objective) -> Lead:
         merits = [self.merit(each, objective, count) for each in (choice, rival)]
         if -math.inf in merits:
             return Lead(0.0 if merits[0] == merits[1] else merits[0] - merits[1], True, 0.0)
