@@ -65,8 +65,11 @@ def pending(points: Sequence[Point], folder: SweepFolder) -> list[Prepared]:
     return [prepared for fingerprint, prepared in runs.items() if not folder.is_done(fingerprint)]
 
 
-def run_into(folder: SweepFolder, prepared: Prepared) -> None:
-    error = _attempt(prepared, lambda record: folder.save_point(prepared.fingerprint, record))
+def run_into(folder: SweepFolder, prepared: Prepared, cores: int | None = None) -> None:
+    """`cores` is the most that the point may use, whatever its `run.workers` says."""
+    asked = prepared.setup.scenario.run.workers
+    workers = cores if cores is None or asked == "auto" else min(cores, asked)
+    error = _attempt(prepared, lambda record: folder.save_point(prepared.fingerprint, record), workers)
     if error:
         folder.save_error(prepared.fingerprint, error)
 
@@ -104,11 +107,11 @@ def _run_in_memory(point: Point) -> Row:
     return row_of(point.overrides, records[0].summary if records else None, error)
 
 
-def _attempt(prepared: Prepared, keep: Callable[[RunRecord], None]) -> str | None:
+def _attempt(prepared: Prepared, keep: Callable[[RunRecord], None], workers: int | None = None) -> str | None:
     """Run a point and hand its result to `keep`. Returns what went wrong, if anything did."""
     try:
         with tempfile.TemporaryDirectory(prefix="fleetsim-") as scratch:
-            keep(run_replicates(prepared, Path(scratch)))
+            keep(run_replicates(prepared, Path(scratch), workers=workers))
     except Exception as error:
         return str(error) if isinstance(error, SimulationError) else f"{type(error).__name__}: {error}"
     return None
