@@ -2,10 +2,11 @@
 defaults:
   - _self_
   - experiment: null
+  - launcher: null  # our settings, over the plugin's; fleetsim picks those named by hydra/launcher
   - override hydra/job_logging: disabled
   - override hydra/hydra_logging: disabled
 
-point: ???  # the number of a checked point; fleetsim sets it
+job: ???  # a number that stands for some checked points; fleetsim sets it
 
 hydra:
   output_subdir: null

@@ -3,10 +3,12 @@
 import os
 import sys
 import threading
-from collections.abc import Sequence
-from contextlib import redirect_stdout
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
 
 from fleetsim.cli import hydra_bridge
+from fleetsim.cli.launch.launchers import launcher_for
+from fleetsim.cli.launch.rounds import run_on_workers
 from fleetsim.cli.output import print_json, print_screen, progress_bar
 from fleetsim.cli.request import Request, parse_request, unquote
 from fleetsim.errors import InputError
@@ -20,13 +22,19 @@ from fleetsim.studies.inputs import Prepared
 def sweep(words: Sequence[str], *, as_json: bool) -> int:
     request = parse_request(words)
     folder = SweepFolder(request.out_path(request.experiment or "sweep"))
-    with redirect_stdout(sys.stderr):  # What a launcher or a policy prints must not end up in the JSON.
+    shared = SweepFolder(folder.path.absolute())
+    with _stdout_to_stderr():
         points = _plan(request)
+        launcher = launcher_for(request.hydra, shared.path)
         runs = sweeps.pending(points, folder)
         if resumed := sum(folder.is_done(point.prepared.fingerprint) for point in points):
             print(f"Resuming: {resumed} of {len(points)} points are already done.")
         if runs:
-            _launch(runs, folder, request.hydra)
+            with _showing_progress(runs, shared):
+                if launcher:
+                    run_on_workers(runs, shared, launcher)
+                else:
+                    _run_here(runs, shared, request.hydra)
 
     from fleetsim.report.pages import sweep_page
     from fleetsim.report.terminal import sweep_screen
@@ -57,25 +65,43 @@ def _plan(request: Request) -> list[sweeps.Point]:
     return sweeps.plan_points({name: read_scenario(name) for name in names}, axes, {})
 
 
-def _launch(runs: Sequence[Prepared], folder: SweepFolder, hydra_words: Sequence[str]) -> None:
+def _run_here(runs: Sequence[Prepared], folder: SweepFolder, hydra_words: Sequence[str]) -> None:
+    try:
+        hydra_bridge.launch(
+            lambda number: sweeps.run_into(folder, runs[number]), len(runs), hydra_words, folder.launcher_path
+        )
+    except Exception as error:  # The points that did finish still make a table.
+        print(f"fleetsim: the launcher stopped: {type(error).__name__}: {error}")
+
+
+@contextmanager
+def _showing_progress(runs: Sequence[Prepared], folder: SweepFolder) -> Iterator[None]:
     """Points may run in other processes, so progress is read from the folder."""
-    shared, over = SweepFolder(folder.path.absolute()), threading.Event()
+    over = threading.Event()
     with progress_bar() as progress:
         task = progress.add_task("Points", total=len(runs))
 
         def watch() -> None:
             while not over.wait(0.3 + len(runs) / 2000):
-                progress.update(task, completed=sum(shared.has_ended(run.fingerprint) for run in runs))
+                progress.update(task, completed=sum(folder.has_ended(run.fingerprint) for run in runs))
 
         threading.Thread(target=watch, daemon=True).start()
         try:
-            hydra_bridge.launch(
-                lambda number: sweeps.run_into(shared, runs[number]),
-                len(runs),
-                hydra_words,
-                shared.launcher_path,
-            )
-        except Exception as error:  # The points that did finish still make a table.
-            print(f"fleetsim: the launcher stopped: {type(error).__name__}: {error}")
+            yield
         finally:
             over.set()
+
+
+@contextmanager
+def _stdout_to_stderr() -> Iterator[None]:
+    """What a launcher or a policy prints must not end up in the JSON, even from another process."""
+    sys.stdout.flush()
+    stdout = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(stdout, 1)
+        os.close(stdout)

@@ -1,12 +1,12 @@
 """Sweeps from the command line."""
 
-import csv
 import json
 import os
 from pathlib import Path
 
 import pytest
 
+from tests.cli.sweeping import install_policy, rows
 from tests.support import cli, skip_the_launcher
 
 PLUGIN = """
@@ -22,10 +22,6 @@ def make(fatal_at):
         return "keep"
     return decide
 """
-
-
-def rows(folder):
-    return list(csv.DictReader(Path(folder, "sweep.csv").read_text("utf-8").splitlines()))
 
 
 def test_two_scenarios_by_three_values_make_six_rows(fleetsim):
@@ -96,11 +92,7 @@ def test_a_sweep_may_grow_but_not_replace_another(fleetsim, monkeypatch):
 @pytest.mark.slow
 @pytest.mark.parametrize("trouble", ["raise", "kill"])
 def test_a_failure_or_a_kill_loses_no_finished_point(fleetsim, tmp_path, trouble):
-    (tmp_path / "plugin.py").write_text(PLUGIN)
-    info = tmp_path / "plugin-1.dist-info"
-    info.mkdir()
-    (info / "METADATA").write_text("Name: plugin\nVersion: 1\n")
-    (info / "entry_points.txt").write_text("[fleetsim.policies]\nfragile = plugin:make\n")
+    install_policy(tmp_path, PLUGIN)
     words = (
         "-m",
         "scenario=small.yaml",

@@ -1,0 +1,1 @@
+"""Running a sweep's points on the workers of a Hydra launcher."""
