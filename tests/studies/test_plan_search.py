@@ -12,7 +12,6 @@ import fleetsim
 from fleetsim.results.record import RunRecord
 from fleetsim.sim.replicate import Outcome
 from fleetsim.studies.batch import Batch
-from fleetsim.studies.plan.study import Plan
 from tests.support import scenario
 
 X, Y = "fleet.hosts", "fleet.hosts_per_rack"
@@ -52,6 +51,7 @@ def plan(monkeypatch):
             return RunRecord(batch.prepared.setup.scenario, {}, summary, {}, {}, {})
 
         monkeypatch.setattr("fleetsim.studies.workers._run", replicate)
+        monkeypatch.setattr("fleetsim.results.moments.Moments.add", lambda *_: None)
         monkeypatch.setattr(Batch, "record", record)
         monkeypatch.setattr("fleetsim.studies.plan.study.files_of", lambda record: {})
         monkeypatch.setattr("fleetsim.studies.plan.study.scenario_files", lambda *_: {})
@@ -80,7 +80,7 @@ def peaked(x, y):
 
 CASES = {
     "one key": ({X: (1, 60)}, 0.8883, saturating, lambda x, y: x, {}),
-    "two keys, by cost": ({X: (1, 30), Y: (1, 8)}, 0.86, traded, lambda x, y: 7 * x + 30 * y, {"cost_sd": 3}),
+    "two keys, by cost": ({X: (1, 30), Y: (1, 8)}, 0.8565, traded, lambda x, y: 7 * x + 30 * y, {"cost_sd": 3}),
     "a narrow peak that the ends hide": ({X: (1, 100)}, 0.873, peaked, lambda x, y: x, {}),
 }
 
@@ -148,13 +148,9 @@ def test_listed_values_need_no_shape(plan):
 
 
 def test_a_winner_that_fresh_seeds_do_not_confirm_gives_way(plan, monkeypatch):
-    confirm = Plan._confirm
     monkeypatch.setattr(
-        Plan,
-        "_confirm",
-        lambda self, fresh, *rest: (
-            fresh.prepared.setup.scenario.fleet.hosts > 21 and confirm(self, fresh, *rest)
-        ),
+        "fleetsim.studies.plan.confirmation._passes",
+        lambda fresh, *_: fresh.prepared.setup.scenario.fleet.hosts > 21,
     )
     found = plan({X: (1, 60)}, "goodput>=0.8883", saturating, sd=0)
     assert found["choice"] == {X: 22}

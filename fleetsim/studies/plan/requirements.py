@@ -16,8 +16,6 @@ from fleetsim.results.pairs import doubt_of_pairs, margin_of_pairs
 
 RISK = 0.05
 """Of calling a requirement met that is not."""
-FIRST_RISK, LATER_RISK = 0.03, 0.01
-"""What the first choice that is tried on fresh seeds may take of that, and each later one."""
 _RISK_OF_DROPPING = 0.005
 """A choice that is dropped never comes back, so that takes more evidence."""
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?\s*%?"
@@ -62,10 +60,9 @@ class Requirement:
     def sign(self) -> int:
         return 1 if ">" in self.relation else -1
 
-    @property
-    def fewest_replicates(self) -> int:
-        """That can always confirm it, if all are good and independent."""
-        return 2 if self.share is None else math.ceil(math.log(LATER_RISK / 2) / math.log(self.share))
+    def least_risk(self, replicates: int, *, paired: bool) -> float:
+        """At which so many can show it to be met, if all pass."""
+        return 0.0 if self.share is None else (1 + ROUNDING) * self.share ** (replicates // (1 + paired))
 
     def slack(self, values: Sequence[float], risk: float = RISK, *, paired: bool = False) -> Slack:
         """`low` is too high with the chance `risk`. If `paired`, each two share a draw of uncertain keys."""

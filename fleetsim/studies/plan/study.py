@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from fleetsim.errors import InputError, suggest
 from fleetsim.results.answer_folder import Answer, fingerprint_of, header_of
@@ -12,26 +12,17 @@ from fleetsim.results.folder import files_of, scenario_files
 from fleetsim.results.intervals import finite
 from fleetsim.results.sweep_folder import row_of
 from fleetsim.results.tally import SHARE_METRICS
-from fleetsim.scenario.run import MAX_REPLICATES
 from fleetsim.studies.batch import Batch, first_instant
+from fleetsim.studies.plan.confirmation import best_confirmed
 from fleetsim.studies.plan.grid import Choice, Grid
 from fleetsim.studies.plan.reasons import reason_for, setting_of
-from fleetsim.studies.plan.requirements import FIRST_RISK, LATER_RISK, RISK, Requirement
+from fleetsim.studies.plan.requirements import Requirement
 from fleetsim.studies.plan.search import MAX_TRIED, Search
-from fleetsim.studies.plan.trials import CLOSE_LOOK, Objective, Trials
+from fleetsim.studies.plan.trials import CLOSE_LOOK, SEARCH_RISK, Objective, Trials
 from fleetsim.studies.warmup import with_warmup
 from fleetsim.studies.workers import Pool
 
-_FEWEST_FRESH = 60
-"""Enough to meet, 19 times in 20, a kind of bad replicate that comes once in 20."""
 _SHOWN = ("goodput", "availability", "cost_usd", "cost_per_useful_hour_usd")
-
-
-class _Evidence(NamedTuple):
-    choice: Choice
-    batch: Batch
-    risk: float
-    """Of each bound."""
 
 
 class Plan:
@@ -72,10 +63,10 @@ class Plan:
                 raise InputError(
                     f"--require: {each.metric} is a share of 1. Write 0.9 or 90%, not {each.limit:g}."
                 )
-            if (fewest := each.fewest_replicates * (1 + instant.is_paired)) > self._run.max_replicates:
+            if each.least_risk(self._run.max_replicates, paired=instant.is_paired) > SEARCH_RISK:
                 raise InputError(
-                    f"run.max_replicates: is {self._run.max_replicates:,}, and showing {each.text} takes at "
-                    f"least {fewest:,}. Allow a few times that."
+                    f"run.max_replicates: {self._run.max_replicates:,} are too few to show {each.text}. "
+                    f"Set it to {math.ceil(20 * (1 + instant.is_paired) / (1 - (each.share or 0))):,} or so."
                 )
 
     def answer(self, on_replicate: Callable[[], None] = lambda: None) -> Answer:
@@ -88,9 +79,9 @@ class Plan:
         objective = self._objective(trials)
         self._refuse_undefined(trials, objective)
         search = Search(trials, self._requirements, objective)
-        confirmed = self._confirmed(trials, search, pool)
-        choice = confirmed.choice if confirmed else None
-        shown, batch, risk = confirmed or self._closest(trials)
+        confirmed = best_confirmed(search, trials, self._requirements, self._run)
+        choice = confirmed[0] if confirmed else None
+        shown, batch = confirmed or self._closest(trials)
         reason = reason_for(trials, self._requirements, shown) if choice is None else None
         record = batch.record()
         warnings = [
@@ -109,7 +100,7 @@ class Plan:
                 "goal": "minimize" if objective.sign > 0 else "maximize",
                 "names": list(objective.names),
             },
-            "requirements": [_standing(each, batch, risk) for each in self._requirements],
+            "requirements": [_standing(each, batch) for each in self._requirements],
             "metrics": record.summary["metrics"],
             "goodput_budget": record.summary["goodput_budget"],
             "choices": grid.size,
@@ -142,35 +133,7 @@ class Plan:
                 hint = " It needs a job, and 7 days or more." if name.endswith("week_goodput") else ""
                 raise InputError(f"{flag}: {name} is undefined at every end of the ranges.{hint}")
 
-    def _confirmed(self, trials: Trials, search: Search, pool: Pool) -> _Evidence | None:
-        """The best choice that also passes on a seed of its own."""
-        while (choice := search.best()) is not None:
-            fresh = trials.new_batch(choice, seed=self._run.seed + (2 + len(search.barred)) * MAX_REPLICATES)
-            allowed = LATER_RISK if search.barred else FIRST_RISK
-            if risk := self._confirm(fresh, trials.count(choice), allowed, pool):
-                return _Evidence(choice, fresh, risk)
-            search.barred.add(choice)
-        return None
-
-    def _confirm(self, fresh: Batch, searched: int, allowed: float, pool: Pool) -> float | None:
-        """The risk at which it passed, if it did. The last look gets half, and the others share the rest."""
-        most = self._run.max_replicates
-        looks = [min(max(searched, self._run.replicates, _FEWEST_FRESH), most)]
-        while looks[-1] < most:
-            looks.append(min(2 * looks[-1], most))
-        for count in looks:
-            pool.grow([fresh], count)
-            risk = allowed if len(looks) == 1 else allowed / 2 / (1 if count == most else len(looks) - 1)
-            slacks = [
-                r.slack(fresh.values(r.metric), risk, paired=fresh.is_paired) for r in self._requirements
-            ]
-            if all(slack.low >= 0 for slack in slacks):
-                return risk
-            if any(slack.high < 0 for slack in slacks):
-                break
-        return None
-
-    def _closest(self, trials: Trials) -> _Evidence:
+    def _closest(self, trials: Trials) -> tuple[Choice, Batch]:
         """Of the few that look it, on enough replicates to report."""
         count = min(max(self._run.replicates, CLOSE_LOOK), trials.most)
 
@@ -183,7 +146,7 @@ class Plan:
         longest_tried = max(trials.batches, key=trials.count)
         trials.grow(few := [*ranked(list(trials.batches))[:3], longest_tried, self._grid.corners[-1]], count)
         closest = ranked(few)[0]
-        return _Evidence(closest, trials.batches[closest], RISK)
+        return closest, trials.batches[closest]
 
     def _row(
         self,
@@ -208,7 +171,7 @@ class Plan:
             "overrides": self._grid.values(choice),
             "verdict": "chosen" if choice == chosen else self._verdict(trials, search, choice),
             "replicates": batch.count,
-            "requirements": [_standing(each, batch, RISK) for each in self._requirements],
+            "requirements": [_standing(each, batch) for each in self._requirements],
             "metrics": {name: batch.entry(name) for name in names},
             "extra": {compared: extra.entry},
         }
@@ -256,9 +219,9 @@ class Plan:
                 yield f"{axis.key} is at the {end} end of its range, so a better choice may lie beyond."
 
 
-def _standing(requirement: Requirement, batch: Batch, risk: float) -> dict[str, Any]:
+def _standing(requirement: Requirement, batch: Batch) -> dict[str, Any]:
     values = batch.values(requirement.metric)
-    slack = requirement.slack(values, risk, paired=batch.is_paired)
+    slack = requirement.slack(values, paired=batch.is_paired)
     on_mean = requirement.share is None
     return {
         "text": requirement.text,

@@ -13,6 +13,8 @@ from fleetsim.studies.plan.grid import Choice, Grid
 from fleetsim.studies.plan.requirements import Requirement, Slack
 from fleetsim.studies.workers import Pool
 
+SEARCH_RISK = 0.02
+"""Of taking a choice to meet a requirement at one look, when it does not."""
 FIRST_LOOK = 4
 CLOSE_LOOK = 32
 """Two choices that are close may differ only in rare replicates."""
@@ -38,7 +40,7 @@ class Lead(NamedTuple):
 
 class Trials:
     def __init__(self, grid: Grid, pool: Pool, warmup_days: float, most: int) -> None:
-        self.grid, self._pool, self._warmup_days = grid, pool, warmup_days
+        self.grid, self.pool, self._warmup_days = grid, pool, warmup_days
         self.most = most
         """Replicates of one choice."""
         self.batches: dict[Choice, Batch] = {}
@@ -51,7 +53,7 @@ class Trials:
             if choice not in self.batches:
                 self.batches[choice] = self.new_batch(choice)
         if self.count(*choices) < count:
-            self._pool.grow([self.batches[choice] for choice in choices], count)
+            self.pool.grow([self.batches[choice] for choice in choices], count)
 
     def new_batch(self, choice: Choice, **run: int) -> Batch:
         prepared = self.grid.prepared(choice)
@@ -67,7 +69,7 @@ class Trials:
         key = choice, requirement, count or batch.count
         if key not in self._slacks:
             values = batch.values(requirement.metric)[: key[2]]
-            self._slacks[key] = requirement.slack(values, paired=batch.is_paired)
+            self._slacks[key] = requirement.slack(values, SEARCH_RISK, paired=batch.is_paired)
         return self._slacks[key]
 
     def safety(self, choice: Choice, requirements: Sequence[Requirement], count: int) -> float:
