@@ -6,6 +6,8 @@ BAND = "rgba(43, 108, 163, 0.18)"
 LIMIT = "#d1492e"
 HEAT = "#e69f00"
 SERIES = (MAIN, "#e69f00", "#2e8b6b", "#d1492e", "#8e6bbf", "#56b4e9", "#9c6a00", "#cc79a7")
+SCALE = ("#dbe9f6", "#7fa9cf", MAIN, "#12344f")
+"""From least to most. The first is not white, which is a blank."""
 JOBS = ("#7fa9cf", "#6fb89b", "#a995cf", "#3f6f9c", "#a9cf8f", "#4f8f8f")
 
 STATES = {

@@ -25,7 +25,7 @@ def fault_fit_page(summary: said.Summary, check: FaultCheck, log_name: str) -> s
     }
     return render(
         "fault_fit.html",
-        dict(figures),
+        figures,
         title=f"The fit of {log_name}",
         warnings=[*summary["check"]["misses"], *summary["warnings"]],
         said=said,

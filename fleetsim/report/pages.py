@@ -1,6 +1,6 @@
 """A result as one HTML page that needs no network."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -21,7 +21,8 @@ from fleetsim.report import (
     workload_charts,
 )
 from fleetsim.report.chain import chain_of
-from fleetsim.report.sites import sites_of
+from fleetsim.report.sites import SITE_METRICS, sites_of
+from fleetsim.report.sweep_parts import sweep_parts
 from fleetsim.results.contrasts import varied_keys
 from fleetsim.results.record import RunRecord
 from fleetsim.results.sweep_folder import Row
@@ -56,18 +57,6 @@ _OF_JOBS = (
     "offset_gain",
     "energy_per_step_j",
     "cost_per_step_usd",
-)
-_OF_SITES = (
-    "goodput",
-    "availability",
-    "utilization",
-    "mean_power_mw",
-    "peak_power_mw",
-    "pue",
-    "throttled_share",
-    "energy_mwh",
-    "cost_usd",
-    "cost_per_useful_hour_usd",
 )
 
 
@@ -118,7 +107,7 @@ def run_page(record: RunRecord) -> str:
         sizes={name: job_words.size(record, name) for name in summary["jobs"]},
         collectives=job_words.collectives(record),
         sites=sites,
-        site_metrics=words.telling([site.summary["metrics"] for site in sites], _OF_SITES),
+        site_metrics=words.telling([site.summary["metrics"] for site in sites], SITE_METRICS),
         accelerators=record.whole.fleet.accelerators,
         finishes=finish.percentiles(record),
         finish_notes=finish.notes(record),
@@ -126,20 +115,15 @@ def run_page(record: RunRecord) -> str:
     )
 
 
-def sweep_page(rows: Sequence[Row]) -> str:
-    title = f"A sweep over {', '.join(varied_keys(rows))}"
-    rows, axes = sweep_view.by_field(rows)
-    keys, metrics = varied_keys(rows), sweep_view.page_metrics(rows)
+def sweep_page(rows: Sequence[Row], warnings: Sequence[str] = ()) -> str:
+    """`warnings` are of the sweep as a whole, and come before those of its points."""
+    sweep, keys = sweep_parts(rows), ", ".join(varied_keys(rows))
     return render(
         "sweep.html",
-        {name: charts.sweep_metric(rows, axes, name, large=name == metrics[0]) for name in metrics},
-        title=title,
-        warnings=sweep_view.warnings(rows),
-        rows=rows,
-        keys=keys,
-        fixed={key: value for key, value in rows[0]["overrides"].items() if key not in keys},
-        metrics=metrics,
-        site_metrics=words.telling([own for row in rows for own in row["clusters"].values()], _OF_SITES),
+        sweep.figures,
+        title=f"A sweep over {keys}" if keys else "A sweep",
+        warnings=[*warnings, *sweep_view.warnings(sweep.rows)],
+        sweep=sweep,
     )
 
 
@@ -182,7 +166,7 @@ def _templates() -> Environment:
     )
 
 
-def render(template: str, figures: dict[str, go.Figure | None], **context: Any) -> str:
+def render(template: str, figures: Mapping[str, go.Figure | None], **context: Any) -> str:
     return (
         _templates()
         .get_template(template)

@@ -1,18 +1,38 @@
 """The pieces that the charts are made of."""
 
 import html
+import math
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import plotly.graph_objects as go
 
 from fleetsim.report import colors
 from fleetsim.results.intervals import Entry
 
+_Item = TypeVar("_Item")
+
 
 def plain(users_words: str) -> str:
     """Plotly reads tags in its labels."""
     return html.escape(users_words, quote=False)
+
+
+def spread_out(items: Sequence[_Item], most: int) -> list[_Item]:
+    """All of them, or so many at even steps from the first to the last."""
+    if len(items) <= most:
+        return list(items)
+    return [items[round(n * (len(items) - 1) / (most - 1))] for n in range(most)]
+
+
+def named_ticks(names: Sequence[str], most: int = 24) -> dict[str, Any]:
+    """For an axis that has the names at 0, 1, 2 and so on."""
+    places = list(range(0, len(names), math.ceil(len(names) / most)))
+    return {
+        "range": [-0.5, len(names) - 0.5],
+        "tickvals": places,
+        "ticktext": [plain(names[n]) for n in places],
+    }
 
 
 def new_figure(height: int, x: str, y: str | None) -> go.Figure:

@@ -5,6 +5,20 @@ from typing import Any, NamedTuple
 from fleetsim.results.record import RunRecord
 from fleetsim.scenario.federation import Federation, Member
 
+SITE_METRICS = (
+    "goodput",
+    "availability",
+    "utilization",
+    "mean_power_mw",
+    "peak_power_mw",
+    "pue",
+    "throttled_share",
+    "energy_mwh",
+    "cost_usd",
+    "cost_per_useful_hour_usd",
+)
+"""The columns of a table of sites."""
+
 
 class Site(NamedTuple):
     name: str

@@ -17,11 +17,11 @@ _MULTIPLES = {
 }
 
 
-def folded(key: str) -> str:
+def folded(key: str, width: int = 12) -> str:
     """Over several lines, broken after dots and underscores."""
     lines = [""]
     for piece in re.split(r"(?<=[._])", key):
-        if lines[-1] and len(lines[-1] + piece) > 12:
+        if lines[-1] and len(lines[-1] + piece) > width:
             lines.append("")
         lines[-1] += piece
     return "\n".join(lines)

@@ -16,6 +16,7 @@ from fleetsim.results.contrasts import (
 )
 from fleetsim.results.sweep_folder import Row
 
+_MOST_LISTED = 30
 _REPAIR_KEYS = re.compile(r"(repair|parts|depots|diagnosis|incidents|campaigns)\.|policy\.(partial|repair)")
 _TOPICS = {
     r"power\.recovery\b|grid\b": ("availability", "recovery_h", "lost_hours"),
@@ -118,10 +119,14 @@ def warnings(rows: Sequence[Row]) -> list[str]:
     for number, row in enumerate(rows, start=1):
         for warning in row["warnings"]:
             points.setdefault(warning, []).append(number)
-    return blind_spots(rows) + [
-        f"{'All points' if len(numbers) == len(rows) else 'Point ' + ', '.join(map(str, numbers))}: {warning}"
-        for warning, numbers in points.items()
-    ]
+    return blind_spots(rows) + [f"{_which(numbers, len(rows))}: {text}" for text, numbers in points.items()]
+
+
+def _which(numbers: Sequence[int], of: int) -> str:
+    if len(numbers) == of:
+        return "All points"
+    more = f" and {len(numbers) - _MOST_LISTED:,} more" if len(numbers) > _MOST_LISTED else ""
+    return f"Point {', '.join(map(str, numbers[:_MOST_LISTED]))}{more}"
 
 
 def _telling(rows: Sequence[Row], names: Sequence[str]) -> list[str]:
