@@ -12,10 +12,11 @@ _METRICS = {
 
 def scope(record: ExactRecord) -> str:
     hosts, days = words.counted(record.scenario.fleet.hosts, "host"), record.scenario.run.days
+    size = f"{hosts}, {words.counted(days, 'day')}"
+    if record.states is None:
+        return size
     chain = "one host's chain" if record.hosts == 1 else "the whole fleet's chain"
-    return (
-        f"{hosts}, {words.counted(days, 'day')}; solved as {chain} of {words.counted(record.states, 'state')}"
-    )
+    return f"{size}; solved as {chain} of {words.counted(record.states, 'state')}"
 
 
 def share(value: float) -> str:

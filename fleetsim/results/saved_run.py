@@ -1,0 +1,52 @@
+"""A run's folder, opened only if its files still agree with one another."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from fleetsim.errors import InputError
+from fleetsim.results import folder
+from fleetsim.results.record import RunRecord
+from fleetsim.results.saved import Figures, Shape, read_document, scenario_in
+from fleetsim.scenario.extending import read_scenario
+from fleetsim.scenario.loading import to_data
+from fleetsim.version import __version__
+
+
+class _Tables(Shape):
+    metrics: Figures
+    host_states: Figures
+    time_budget: Figures
+    goodput_budget: Figures
+    jobs: dict[str, Figures]
+
+
+class _Summary(_Tables):
+    warnings: list[str]
+    clusters: dict[str, _Tables] = Field(default_factory=dict)
+
+
+def read_summary(path: Path) -> dict[str, Any]:
+    return read_document(path / folder.SUMMARY, _Summary)
+
+
+def load(path: Path) -> RunRecord:
+    summary, run = read_summary(path), scenario_in(path).run
+    record = folder.load(path)
+    # Fingerprints compare only within one version, and one set of scenario keys.
+    comparable = summary["fleetsim_version"] == __version__
+    comparable = comparable and to_data(record.scenario) == read_scenario(path / folder.SCENARIO)
+    if comparable and folder.fingerprint(record.scenario, record.inputs) != record.details.get("fingerprint"):
+        raise InputError(
+            f"{path / folder.SCENARIO}: is not the scenario that details.json says was run. "
+            f"One of the two, or an input file, has been changed."
+        )
+    for name, rows, expected in (
+        ("replicates.csv", len(record.replicates["replicate"]), run.replicates),
+        ("daily.csv", len(record.daily["day"]), math.ceil(run.days)),
+    ):
+        if rows != expected:
+            raise InputError(f"{path / name}: has {rows:,} rows, and {folder.SCENARIO} makes {expected:,}.")
+    return record
