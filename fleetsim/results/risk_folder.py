@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from fleetsim import text
 from fleetsim.errors import InputError
@@ -43,6 +43,7 @@ class _Loss(Shape):
 
 class _Summary(Shape):
     warnings: list[str]
+    measure: Literal["lost", "unavailable"]
     usd_per_hour: float | None
     years: dict[str, int]
     losses: dict[str, _Loss]

@@ -33,12 +33,10 @@ def read_summary(path: Path) -> dict[str, Any]:
 
 
 def load(path: Path) -> RunRecord:
-    summary, run = read_summary(path), scenario_in(path).run
+    read_summary(path)  # These two name the file at fault, which `folder.load` may not.
+    run = scenario_in(path).run
     record = folder.load(path)
-    # Fingerprints compare only within one version, and one set of scenario keys.
-    comparable = summary["fleetsim_version"] == __version__
-    comparable = comparable and to_data(record.scenario) == read_scenario(path / folder.SCENARIO)
-    if comparable and folder.fingerprint(record.scenario, record.inputs) != record.details.get("fingerprint"):
+    if _was_changed(record, path / folder.SCENARIO):
         raise InputError(
             f"{path / folder.SCENARIO}: is not the scenario that details.json says was run. "
             f"One of the two, or an input file, has been changed."
@@ -50,3 +48,13 @@ def load(path: Path) -> RunRecord:
         if rows != expected:
             raise InputError(f"{path / name}: has {rows:,} rows, and {folder.SCENARIO} makes {expected:,}.")
     return record
+
+
+def _was_changed(record: RunRecord, scenario_file: Path) -> bool:
+    """Fingerprints compare only within one version and one set of keys, and reading may respell accents."""
+    return (
+        record.summary["fleetsim_version"] == __version__
+        and scenario_file.read_bytes().isascii()
+        and to_data(record.scenario) == read_scenario(scenario_file)
+        and folder.fingerprint(record.scenario, record.inputs) != record.details.get("fingerprint")
+    )

@@ -1,6 +1,7 @@
 """A sweep's folder back to its rows, whether or not the sweep came to its end."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -69,11 +70,31 @@ def _recovered(path: Path, finished: Sequence[str]) -> list[Row]:
             f"{path / MANIFEST}: the sweep has not ended, and its finished points differ in too many keys to "
             f"be named by them. {_RESUME} Each folder under points/ can have a page of its own."
         )
-    rows = [
-        row_of({key: own.get(key) for key in keys}, {"clusters": {}, **read_summary(path / name)})
-        for name, own in zip(finished, settings, strict=True)
-    ]
-    return sorted(rows, key=lambda row: [_order(value) for value in row["overrides"].values()])
+    points = sorted(
+        zip(_overrides(settings, keys), finished, settings, strict=True),
+        key=lambda point: [_order(point[2].get(key)) for key in keys],
+    )
+    return [row_of(overrides, {"clusters": {}, **read_summary(path / name)}) for overrides, name, _ in points]
+
+
+def _overrides(settings: Sequence[Mapping[str, Any]], keys: Sequence[str]) -> list[dict[str, Any]]:
+    """Keys of one section that vary together become a mapping, as they would have been swept."""
+
+    def distinct(some: Sequence[str]) -> int:
+        return len({repr([own.get(key) for key in some]) for own in settings})
+
+    overrides: list[dict[str, Any]] = [{} for _ in settings]
+    for section, group in groupby(keys, lambda key: key.rpartition(".")[0]):
+        siblings = list(group)
+        together = (
+            section not in ("", *keys) and len(siblings) > 1 and distinct(siblings) == distinct(siblings[:1])
+        )
+        for of_point, own in zip(overrides, settings, strict=True):
+            if together:
+                of_point.setdefault(section, {}).update({k.rpartition(".")[2]: own.get(k) for k in siblings})
+            else:
+                of_point |= {key: own.get(key) for key in siblings}
+    return overrides
 
 
 def _leaves(data: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -79,6 +79,11 @@ def test_a_moved_folder_needs_no_file_outside_it(tmp_path):
     assert main([str((tmp_path / "here").rename(tmp_path / "there"))]) == 0
 
 
+def test_text_that_reading_respells_is_not_taken_for_an_edit(tmp_path):
+    fleetsim.simulate(scenario(description="cafe\u0301\u00a0run", fleet={"hosts": 1})).save(tmp_path)
+    assert main([str(tmp_path)]) == 0
+
+
 def killed_sweep(folder, monkeypatch, hosts, after):
     save, saved = SweepFolder.save_point, []
 
@@ -107,6 +112,15 @@ def test_a_killed_sweep_shows_the_points_that_finished(tmp_path, monkeypatch, en
     curve = page.charts["fleet_goodput"]["data"][-1]
     assert (curve["x"], curve["y"]) == ([4, 5, 10], list(resumed.fleet_goodput[[4, 5, 10]]))
     assert "This sweep has not ended" in page.text
+
+
+def test_a_killed_sweep_keeps_together_the_keys_that_vary_together(tmp_path):
+    sizes = [{"hosts": 1, "count": 2}, {"hosts": 2, "count": 3}, {"hosts": 4, "count": 1}]
+    fleetsim.sweep(scenario(kinds.FLEET, kinds.AT_WORK), {"jobs.j": sizes}, out=tmp_path)
+    whole = Page(tmp_path).charts
+    edit(tmp_path / "sweep.json", lambda manifest: manifest["points"].clear())
+    main([str(tmp_path)])
+    assert Page(tmp_path).charts == whole
 
 
 def test_a_sweep_killed_early_has_one_point_or_says_how_to_resume(tmp_path, monkeypatch):
