@@ -21,6 +21,7 @@ from fleetsim.report import (
     workload_charts,
 )
 from fleetsim.report.chain import chain_of
+from fleetsim.report.plots import for_the_page
 from fleetsim.report.sites import SITE_METRICS, sites_of
 from fleetsim.report.sweep_parts import sweep_parts
 from fleetsim.results.contrasts import varied_keys
@@ -171,7 +172,7 @@ def render(template: str, figures: Mapping[str, go.Figure | None], **context: An
         _templates()
         .get_template(template)
         .render(
-            figures={name: figure.to_plotly_json() for name, figure in figures.items() if figure is not None},
+            figures={name: for_the_page(figure) for name, figure in figures.items() if figure is not None},
             plotly_js=get_plotlyjs(),
             version=__version__,
             words=words,

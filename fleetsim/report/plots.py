@@ -89,3 +89,13 @@ def add_curve(figure: go.Figure, x: Sequence[float], *mean_low_high: Sequence[fl
     figure.add_scatter(
         x=x, y=mean, name="", mode="lines" if len(x) > 20 else "lines+markers", line_color=colors.MAIN
     )
+
+
+def for_the_page(figure: go.Figure) -> dict[str, Any]:
+    """As plain data. A level line gets 1% of room: plotly would zoom in on its rounding, and fail to draw."""
+    data: dict[str, Any] = figure.to_plotly_json()
+    traces = [trace for trace in data["data"] if "yaxis" not in trace]
+    ys = [y for trace in traces for y in trace.get("y", ()) if isinstance(y, int | float)]
+    if any(ys) and math.isclose(min(ys), max(ys)):
+        data["layout"]["yaxis"].setdefault("autorangeoptions", {"include": [0.99 * ys[0], 1.01 * ys[0]]})
+    return data
