@@ -25,13 +25,11 @@ def main(flags: Sequence[str]) -> int:
     request = parse_request(args.words)
     if request.hydra:
         raise InputError(f"{request.hydra[0].partition('=')[0]}: is for -m. compare runs on this machine.")
-    if request.scenario is None and request.experiment is None:
-        raise InputError("scenario: is required, as in compare scenario=tpu_pod policy.degraded=keep,evict.")
 
     def ask() -> "Question":
-        from fleetsim.cli.sweep import _plan
+        from fleetsim.cli.grid import points_of
         from fleetsim.studies.compare import Comparison
 
-        return Comparison(_plan(request))
+        return Comparison(points_of(request, "compare"))
 
     return answer(ask, request.out_path("compare"), as_json=args.json)

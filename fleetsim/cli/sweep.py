@@ -7,14 +7,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 
 from fleetsim.cli import hydra_bridge
+from fleetsim.cli.grid import points_of
 from fleetsim.cli.launch.launchers import launcher_for
 from fleetsim.cli.launch.rounds import run_on_workers
 from fleetsim.cli.output import print_json, print_screen, progress_bar
-from fleetsim.cli.request import Request, parse_request, unquote
-from fleetsim.errors import InputError
+from fleetsim.cli.request import parse_request
 from fleetsim.results.folder import REPORT
 from fleetsim.results.sweep_folder import SweepFolder, document_of
-from fleetsim.scenario.extending import read_scenario
 from fleetsim.studies import sweeps
 from fleetsim.studies.inputs import Prepared
 
@@ -24,7 +23,7 @@ def sweep(words: Sequence[str], *, as_json: bool) -> int:
     folder = SweepFolder(request.out_path(request.experiment or "sweep"))
     shared = SweepFolder(folder.path.absolute())
     with _stdout_to_stderr():
-        points = _plan(request)
+        points = points_of(request, "-m")
         launcher = launcher_for(request.hydra, shared.path)
         runs = sweeps.pending(points, folder)
         if resumed := sum(folder.is_done(point.prepared.fingerprint) for point in points):
@@ -48,21 +47,6 @@ def sweep(words: Sequence[str], *, as_json: bool) -> int:
             sweep_screen(rows), {"Results": folder.path / "sweep.csv", "Report": folder.path / REPORT}
         )
     return 1 if any(row["error"] for row in rows) else 0
-
-
-def _plan(request: Request) -> list[sweeps.Point]:
-    """The command line's keys take the place of the same keys of a named sweep."""
-    named = parse_request(hydra_bridge.experiment_words(request.experiment, request.hydra))
-    scenarios = request.scenario or named.scenario
-    if scenarios is None:
-        raise InputError("scenario: is required, as in -m scenario=tpu_pod policy.degraded=keep,evict.")
-    preset, given = (
-        [hydra_bridge.values_of(word, sweeps.MAX_POINTS + 1) for word in source.overrides]
-        for source in (named, request)
-    )
-    axes = [axis for axis in preset if all(axis[0].key != other[0].key for other in given)] + given
-    names = [scenarios] if os.path.isfile(scenarios) else [unquote(n.strip()) for n in scenarios.split(",")]
-    return sweeps.plan_points({name: read_scenario(name) for name in names}, axes, {})
 
 
 def _run_here(runs: Sequence[Prepared], folder: SweepFolder, hydra_words: Sequence[str]) -> None:

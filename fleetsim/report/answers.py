@@ -13,4 +13,6 @@ def screen_of(kind: str, document: Mapping[str, Any]) -> RenderableType:
 
 
 def page_of(kind: str, document: Mapping[str, Any]) -> str:
-    return "todo"
+    from fleetsim.report.answer_pages import compare_page, explain_page, plan_page
+
+    return {"compare": compare_page, "explain": explain_page, "plan": plan_page}[kind](document)

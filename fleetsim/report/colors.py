@@ -3,6 +3,7 @@
 MAIN = "#2b6ca3"
 SECOND = "#b8bfc7"
 BAND = "rgba(43, 108, 163, 0.18)"
+GOOD = "#2e8b6b"
 LIMIT = "#d1492e"
 HEAT = "#e69f00"
 SERIES = (MAIN, "#e69f00", "#2e8b6b", "#d1492e", "#8e6bbf", "#56b4e9", "#9c6a00", "#cc79a7")

@@ -28,6 +28,10 @@ def interval(entry: Mapping[str, Any], unit: str) -> str:
     return words.from_to(change(entry["low"], unit), change(entry["high"], unit))
 
 
+def axis_title(metric: words.Metric) -> str:
+    return f"Difference in: {words.with_unit(metric)}"
+
+
 def never_differed(entry: Mapping[str, Any]) -> bool:
     return bool(entry["mean"] == entry["low"] == entry["high"] == 0)
 

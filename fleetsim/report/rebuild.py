@@ -2,18 +2,22 @@
 
 import os
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from jinja2 import UndefinedError
 
 from fleetsim.errors import InputError
+from fleetsim.report.answers import page_of
 from fleetsim.report.exact_page import exact_page
 from fleetsim.report.metric_words import METRICS
 from fleetsim.report.pages import run_page, sweep_page
 from fleetsim.report.risk_page import risk_page
-from fleetsim.results import atomic, exact_folder, risk_folder, saved_run, saved_sweep
+from fleetsim.results import answer_folder, atomic, exact_folder, risk_folder, saved_run, saved_sweep
 from fleetsim.results.folder import REPORT, SUMMARY
+from fleetsim.results.saved import Shape, read_document
+from fleetsim.results.sweep_folder import MANIFEST
 
 
 class Kind(NamedTuple):
@@ -34,11 +38,16 @@ def _sweep_page(folder: Path) -> str:
     return sweep_page(rows, warnings)
 
 
+def _answer_page(kind: str, folder: Path) -> str:
+    return page_of(kind, read_document(folder / f"{kind}.json", Shape))
+
+
 KINDS = {
     SUMMARY: Kind("run", lambda folder: run_page(saved_run.load(folder)), ("details.json", "daily.csv")),
-    saved_sweep.MANIFEST: Kind("sweep", _sweep_page),
+    MANIFEST: Kind("sweep", _sweep_page),
     exact_folder.SUMMARY: Kind("exact", lambda folder: exact_page(exact_folder.load(folder))),
     risk_folder.SUMMARY: Kind("risk", lambda folder: risk_page(risk_folder.load(folder))),
+    **{f"{kind}.json": Kind(kind, partial(_answer_page, kind)) for kind in answer_folder.KINDS},
 }
 """By the file that marks such a folder."""
 

@@ -13,10 +13,10 @@ from fleetsim.results.contrasts import (
     sizes_differ,
     steps_differ,
     varied_keys,
+    warnings_by_point,
 )
 from fleetsim.results.sweep_folder import Row
 
-_MOST_LISTED = 30
 _REPAIR_KEYS = re.compile(r"(repair|parts|depots|diagnosis|incidents|campaigns)\.|policy\.(partial|repair)")
 _TOPICS = {
     r"power\.recovery\b|grid\b": ("availability", "recovery_h", "lost_hours"),
@@ -114,19 +114,7 @@ def cost_metric(rows: Sequence[Row]) -> str | None:
 
 
 def warnings(rows: Sequence[Row]) -> list[str]:
-    """Each warning once, with the points that gave it."""
-    points: dict[str, list[int]] = {}
-    for number, row in enumerate(rows, start=1):
-        for warning in row["warnings"]:
-            points.setdefault(warning, []).append(number)
-    return blind_spots(rows) + [f"{_which(numbers, len(rows))}: {text}" for text, numbers in points.items()]
-
-
-def _which(numbers: Sequence[int], of: int) -> str:
-    if len(numbers) == of:
-        return "All points"
-    more = f" and {len(numbers) - _MOST_LISTED:,} more" if len(numbers) > _MOST_LISTED else ""
-    return f"Point {', '.join(map(str, numbers[:_MOST_LISTED]))}{more}"
+    return blind_spots(rows) + warnings_by_point(rows)
 
 
 def _telling(rows: Sequence[Row], names: Sequence[str]) -> list[str]:

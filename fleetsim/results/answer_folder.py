@@ -16,6 +16,7 @@ from fleetsim.version import FORMAT, __version__
 
 _ENDS = {"mean": "", "low": "_low", "high": "_high", "verdict": "_verdict"}
 _ROWS = {"compare": "differences", "explain": "levers", "plan": "tried"}
+KINDS = tuple(_ROWS)
 
 
 @dataclass(frozen=True)

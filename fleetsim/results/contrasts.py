@@ -7,6 +7,7 @@ from typing import Any
 from fleetsim.results.intervals import Entry
 from fleetsim.results.sweep_folder import Row
 
+_MOST_LISTED = 30
 _SIZES_JOBS = re.compile(r"jobs\..+\.(hosts|accelerators|shape|count)|network\.wiring")
 _OF_A_CLUSTER = re.compile(r"^clusters\.[^.]+\.")
 _MOVE_THE_HEALTHY_STEP = re.compile(r"^network\b|^speed$|\bpolicy\.offsets\b")
@@ -51,10 +52,14 @@ def warnings_by_point(rows: Sequence[Row]) -> list[str]:
     for number, row in enumerate(rows, start=1):
         for warning in row["warnings"]:
             points.setdefault(warning, []).append(number)
-    return [
-        f"{'All points' if len(numbers) == len(rows) else 'Point ' + ', '.join(map(str, numbers))}: {warning}"
-        for warning, numbers in points.items()
-    ]
+    return [f"{_which(numbers, len(rows))}: {text}" for text, numbers in points.items()]
+
+
+def _which(numbers: Sequence[int], of: int) -> str:
+    if len(numbers) == of:
+        return "All points"
+    more = f" and {len(numbers) - _MOST_LISTED:,} more" if len(numbers) > _MOST_LISTED else ""
+    return f"Point {', '.join(map(str, numbers[:_MOST_LISTED]))}{more}"
 
 
 def sizes_differ(rows: Sequence[Row]) -> bool:
@@ -69,7 +74,10 @@ def steps_differ(rows: Sequence[Row]) -> bool:
     if keys and all(map(_ONLY_THROTTLE.match, keys)):
         return False
     if any(map(_MOVE_THE_HEALTHY_STEP.search, keys)):
-        return bool(differing(rows, ["step_mean_s" if "speed" in keys else "step_p50_s"]))
+        step = "step_mean_s" if "speed" in keys else "step_p50_s"
+        return bool(
+            differing([row for row in rows if row["metrics"] and row["metrics"][step]["mean"]], [step])
+        )
     moved = any(re.match(PLACES_JOBS, key) for key in keys) and differing(rows, ["step_mean_s"])
     if moved and _medians_differ([own for row in rows for own in row["clusters"].values()]):
         return True

@@ -12,10 +12,9 @@ from fleetsim.results import atomic
 from fleetsim.results.folder import SUMMARY
 from fleetsim.results.saved import Figures, Shape, read_document, scenario_in
 from fleetsim.results.saved_run import read_summary
-from fleetsim.results.sweep_folder import Row, row_of
+from fleetsim.results.sweep_folder import MANIFEST, Row, row_of
 from fleetsim.scenario.loading import to_data
 
-MANIFEST = "sweep.json"
 _MOST_KEYS = 12
 _RESUME = "The same command with the same out resumes it."
 

@@ -11,16 +11,17 @@ from fleetsim.results.record import RunRecord
 from fleetsim.results.tables import Columns, to_csv
 from fleetsim.version import FORMAT, __version__
 
-_MANIFEST = "sweep.json"
+MANIFEST = "sweep.json"
 
 Row = dict[str, Any]
-"""A point: `overrides`, `status`, `metrics`, `jobs`, `clusters`, `warnings`, `error` and `folder`."""
+"""A point: `overrides`, `status`, `run`, `metrics`, `jobs`, `clusters`, `warnings`, `error` and `folder`."""
 
 
 def row_of(overrides: dict[str, Any], summary: dict[str, Any] | None, error: str | None = None) -> Row:
     return {
         "overrides": overrides,
         "status": "ok" if summary else "failed",
+        "run": summary.get("run", {}) if summary else {},
         "metrics": summary["metrics"] if summary else {},
         "jobs": summary["jobs"] if summary else {},
         "clusters": {name: own["metrics"] for name, own in summary["clusters"].items()} if summary else {},
@@ -47,7 +48,7 @@ def columns_of(rows: Sequence[Row]) -> Columns:
         cells = {**row["overrides"], "status": row["status"]}
         for name, entry in {**row["metrics"], **named}.items():
             cells |= {name: entry["mean"], f"{name}_low": entry["low"], f"{name}_high": entry["high"]}
-        flat.append(cells)
+        flat.append(cells | {name: row["run"].get(name) for name in ("replicates", "warmup_days")})
     columns = {name: [cells.get(name) for cells in flat] for name in {n: 0 for cells in flat for n in cells}}
     return columns | {name: [row[name] for row in rows] for name in ("error", "folder")}
 
@@ -66,7 +67,7 @@ class SweepFolder:
         """Start the folder, or resume it if this sweep holds all its finished points."""
         atomic.check_writable(self.path)
         held = atomic.entries(self.path)
-        if held and _MANIFEST not in held:
+        if held and MANIFEST not in held:
             raise InputError(
                 f"out: {self.path} holds other files, such as {held[0]}. Choose a new or empty folder."
             )
@@ -78,7 +79,7 @@ class SweepFolder:
                 f"Choose a new or empty folder."
             )
         if not held:
-            atomic.write_folder(self.path, {_MANIFEST: folder.to_json(document_of([]))})
+            atomic.write_folder(self.path, {MANIFEST: folder.to_json(document_of([]))})
         for name in fingerprints:
             self._error_path(name).unlink(missing_ok=True)
 
@@ -104,7 +105,7 @@ class SweepFolder:
         )
 
     def close(self, rows: Sequence[Row], page: str) -> None:
-        atomic.write_file(self.path / _MANIFEST, folder.to_json(document_of(rows)))
+        atomic.write_file(self.path / MANIFEST, folder.to_json(document_of(rows)))
         atomic.write_file(self.path / folder.REPORT, page)
         atomic.write_file(self.path / "sweep.csv", to_csv(columns_of(rows)))
 

@@ -16,6 +16,7 @@ from fleetsim.scenario.federation import AnyScenario, Federation
 from fleetsim.scenario.overrides import Override
 from fleetsim.scenario.validation import SWEEP_HINT
 from fleetsim.studies.inputs import Prepared, Preparer
+from fleetsim.studies.precision import check_precision
 from fleetsim.studies.replicates import run_replicates
 from fleetsim.studies.topology import resolve_scenario
 
@@ -52,6 +53,7 @@ def plan_points(
         }
         try:
             points.append(Point(values, preparer.prepare(resolve_scenario(data, overrides))))
+            check_precision(points[-1].prepared)
         except InputError as error:
             point = " ".join(f"{key}={value}" for key, value in values.items())
             raise InputError(f"{str(error).removesuffix(SWEEP_HINT)} At the point {point}") from error

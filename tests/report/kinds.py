@@ -41,6 +41,21 @@ def risk(folder):
     fleetsim.risk(scenario(FLEET, PRICED), years=20).save(folder)
 
 
+def compare(folder):
+    grid = {"fleet.hosts": [4, 6], "jobs.j.checkpoint_min": [60, 600]}
+    fleetsim.compare(scenario(FLEET, PRICED, AT_WORK), grid).save(folder)
+
+
+def explain(folder):
+    fleetsim.explain(scenario(FLEET, PRICED, AT_WORK)).save(folder)
+
+
+def plan(folder):
+    base = scenario(FLEET, PRICED, AT_WORK, run={"days": 2, "max_replicates": 10})
+    vary = {"fleet.hosts": (4, 6), "jobs.j.restart_min": [10, 20]}
+    fleetsim.plan(base, vary, "goodput>=0.9").save(folder)
+
+
 def allreduce(folder):
     assert main(["allreduce", "--hosts", "8", "--gbyte", "1", "--plot", str(folder / "report.html")]) == 0
 
@@ -49,6 +64,6 @@ def fault_fit(folder):
     fleetsim.calibrate_faults("synthetic_outages", hosts=256, out=folder / "report.yaml")
 
 
-SAVED = {"run": run, "clusters": clusters, "sweep": sweep, "exact": exact, "risk": risk}
+SAVED = {make.__name__: make for make in (run, clusters, sweep, exact, risk, compare, explain, plan)}
 """Those whose page `fleetsim report` rebuilds."""
 KINDS = {**SAVED, "allreduce": allreduce, "fault_fit": fault_fit}

@@ -80,7 +80,13 @@ def peaked(x, y):
 
 CASES = {
     "one key": ({X: (1, 60)}, 0.8883, saturating, lambda x, y: x, {}),
-    "two keys, by cost": ({X: (1, 30), Y: (1, 8)}, 0.8565, traded, lambda x, y: 7 * x + 30 * y, {"cost_sd": 3}),
+    "two keys, by cost": (
+        {X: (1, 30), Y: (1, 8)},
+        0.8565,
+        traded,
+        lambda x, y: 7 * x + 30 * y,
+        {"cost_sd": 3},
+    ),
     "a narrow peak that the ends hide": ({X: (1, 100)}, 0.873, peaked, lambda x, y: x, {}),
 }
 
