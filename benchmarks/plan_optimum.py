@@ -2,9 +2,9 @@
 
     python -m benchmarks.plan_optimum [--seeds 20] [--case N]
 
-A full grid gives every choice the same number of replicates, and takes the best whose 95% bound meets the limit.
-To be right 9 times in 10, it needs at least the number at which the optimum passes that often. That number is
-found by resampling replicates of the optimum. It favors the grid, which also must not pass a worse choice.
+A full grid gives every choice the same replicates, and takes the best whose 95% bound meets the limit. To be
+right 9 times in 10, it needs at least as many as make the optimum pass that often. That number is found by
+resampling replicates of the optimum. It favors the grid, which must also pass no choice that fails.
 """
 
 import argparse
@@ -45,7 +45,7 @@ def main() -> None:
     parser.add_argument("--case", type=int, help="counted from 1; all by default")
     args = parser.parse_args()
     print(
-        "| Case | Choices | Right | Failed the limit | Replicates, mean | Full grid | Ratio |\n|---|---|---|---|---|---|---|"
+        "| Case | Choices | Right | Under the limit | Replicates | Full grid | Ratio |\n" + "|---" * 7 + "|"
     )
     for number, (name, case) in enumerate(CASES.items(), 1):
         if args.case not in (None, number):
@@ -54,11 +54,9 @@ def main() -> None:
         picks = [tuple(plan["choice"].values()) for plan in plans if plan["feasible"]]
         spent = statistics.fmean(plan["replicates_spent"] for plan in plans)
         grid = grid_replicates(case) * len(case.choices)
-        print(
-            f"| {name} | {len(case.choices)} | {picks.count(case.optimum)} of {args.seeds} | "
-            f"{sum(case.exact(*pick) < case.near for pick in picks)} | {spent:,.0f} | {grid:,} | 1/{grid / spent:.1f} |",
-            flush=True,
-        )
+        right, under = picks.count(case.optimum), sum(case.exact(*pick) < case.near for pick in picks)
+        counts = f"{len(case.choices)} | {right} of {args.seeds} | {under} | {spent:,.0f} | {grid:,}"
+        print(f"| {name} | {counts} | 1/{grid / spent:.1f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,8 @@ from typing import Any
 from fleetsim.report import difference_words, words
 from fleetsim.results.differences import BETTER, CANNOT_TELL, LOWER
 
+_MORE = "Raise run.replicates to tell more."
+
 
 def metrics_of(document: Mapping[str, Any]) -> list[str]:
     """The one that ranks comes first."""
@@ -30,14 +32,17 @@ def losses(document: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def conclusion(document: Mapping[str, Any]) -> str:
-    by, levers = document["ranked_by"], document["levers"]
-    sure = next((lever for lever in levers if lever["change"]["verdict"] in (BETTER, LOWER)), None)
-    if sure is None:
-        return f"No change clearly improves {by} yet. Raise run.replicates."
-    gain = difference_words.change(sure["change"]["mean"], words.metric_of(by).unit)
-    unsure = sum(lever["change"]["verdict"] == CANNOT_TELL for lever in levers[: levers.index(sure)])
-    rivals = f" {unsure} above it may gain more: raise run.replicates to tell." if unsure else ""
-    return f"The largest sure gain in {by} is {gain}: {sure['label']}.{rivals}"
+    by, first, rivals = document["ranked_by"], document["levers"][0], document["rivals"]
+    gain = f"{difference_words.change(first['change']['mean'], words.metric_of(by).unit)} in {by}"
+    verdict = first["change"]["verdict"]
+    if verdict == CANNOT_TELL and not difference_words.never_differed(first["change"]):
+        return f"Cannot tell yet what to fix first. The largest estimate is {gain}: {first['label']}. {_MORE}"
+    if verdict not in (BETTER, LOWER):
+        return f"None of these changes improves {by}."
+    if not rivals:
+        return f"Fix first: {first['label']}, for {gain}."
+    more = f" and {len(rivals) - 2} more" if rivals[2:] else ""
+    return f"Fix first: {first['label']}, for {gain}. Not yet told apart from it: {'; '.join(rivals[:2])}{more}. {_MORE}"
 
 
 def note(document: Mapping[str, Any]) -> str:

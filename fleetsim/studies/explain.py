@@ -65,6 +65,9 @@ class Explanation:
             }
             for number, (lever, _) in enumerate(self._levers, 1)
         ]
+        order = sorted(range(len(levers)), key=lambda n: -_gain(levers[n]["change"], by))
+        # The levers' own intervals may overlap where their paired difference is clear.
+        rivals = [levers[n]["label"] for n in order[1:] if not runs.difference(n + 1, by, order[0] + 1).sign]
         warnings = [*self._refused, *self._out_of_reach(), *runs.warnings, *record.summary["warnings"]]
         if runs.batches[0].entry(by)["mean"] is None:
             warnings.insert(0, f"{by} has no mean in this scenario, so the order says nothing.")
@@ -73,7 +76,8 @@ class Explanation:
             "ranked_by": by,
             "metrics": record.summary["metrics"],
             "goodput_budget": record.summary["goodput_budget"],
-            "levers": sorted(levers, key=lambda lever: -_gain(lever["change"], by)),
+            "levers": [levers[n] for n in order],
+            "rivals": rivals,
         }
         return Answer(self.kind, document, {f"baseline/{n}": each for n, each in files_of(record).items()})
 

@@ -107,8 +107,12 @@ class _Scope(NamedTuple):
             alike.setdefault(json.dumps([fault["effect"], fault["detect_h"]]), {})[name] = fault
         for faults in alike.values():
             halved = [self.scaled(("faults", name), fault, "detect_h", 0.5) for name, fault in faults.items()]
-            first, *more = faults
-            label = f"detection of {first}" + (f" and {len(more)} more" if more else "")
+            names = (
+                " and ".join(faults)
+                if len(faults) < 3
+                else f"{next(iter(faults))} and {len(faults) - 1} like it"
+            )
+            label = f"detection of {names}"
             yield from self.lever(DETECTION, label, {p: v for each in halved for p, v in each.items()})
 
     def _crews(self) -> Iterator[Lever]:

@@ -17,8 +17,8 @@ class PairedRuns(NamedTuple):
     warnings: list[str]
     """About the precision."""
 
-    def difference(self, number: int, name: str) -> Difference:
-        return _difference(self.batches[0], self.batches[number], name)
+    def difference(self, number: int, name: str, base: int = 0) -> Difference:
+        return _difference(self.batches[base], self.batches[number], name)
 
     def differences(self, number: int, unranked: frozenset[str] = frozenset()) -> dict[str, Any]:
         """Tables shaped as the summary's. Figures in `unranked` are only called higher or lower."""

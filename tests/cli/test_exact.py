@@ -51,7 +51,7 @@ def test_the_screen(fleetsim):
 def test_a_folder_is_written_once_and_never_overwritten(fleetsim):
     printed = fleetsim(*SOLVE, "out=it", "--json")[1]
     files = {path.name: path.read_text("utf-8") for path in Path("it").iterdir()}
-    assert set(files) == {"exact.json", "transient.csv", "scenario.yaml", "report.html"}
+    assert set(files) == {"exact.json", "transient.csv", "details.json", "scenario.yaml", "report.html"}
     assert files["exact.json"] == printed == fleetsim("exact", "scenario=it/scenario.yaml", "--json")[1]
     assert files["transient.csv"].startswith("day,availability\n0.0,1.0\n0.25,")
     assert "A &lt;b&gt;[red]chain" in files["report.html"]
