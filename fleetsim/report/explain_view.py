@@ -41,8 +41,8 @@ def conclusion(document: Mapping[str, Any]) -> str:
         return f"None of these changes improves {by}."
     if not rivals:
         return f"Fix first: {first['label']}, for {gain}."
-    more = f" and {len(rivals) - 2} more" if rivals[2:] else ""
-    return f"Fix first: {first['label']}, for {gain}. Not yet told apart from it: {'; '.join(rivals[:2])}{more}. {_MORE}"
+    others = "; ".join(rivals[:2]) + (f" and {len(rivals) - 2} more" if rivals[2:] else "")
+    return f"Fix first: {first['label']}, for {gain}. Not yet told apart from it: {others}. {_MORE}"
 
 
 def note(document: Mapping[str, Any]) -> str:

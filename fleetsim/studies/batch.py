@@ -92,6 +92,6 @@ class Batch:
 
 def first_instant(prepared: Prepared) -> Batch:
     """It tells at little cost which figures a scenario has, and how quick its healthy steps are."""
-    batch = Batch(prepared.with_run(days=1e-6, warmup_days=0.0))
+    batch = Batch(prepared.without_script().with_run(days=1e-6, warmup_days=0.0))
     batch.add(run_replicate(batch.prepared.setup, 0))
     return batch

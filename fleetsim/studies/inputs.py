@@ -1,6 +1,6 @@
 """Get a scenario ready to run. Every way in which input can be bad shows here, before any work."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -52,21 +52,28 @@ class Prepared:
 
     def with_run(self, **keys: Any) -> Self:
         """With other values under `run`, unchecked. The fingerprint stays that of what was asked."""
+        return self._changed(lambda scenario: {"run": scenario.run.model_copy(update=keys)})
+
+    def without_script(self) -> Self:
+        """With no incident and no logged outage."""
+        return self._changed(lambda _: {"incidents": {}}, log=FaultLog())
+
+    def _changed(self, sections_of: Callable[[Header], dict[str, Any]], **inputs: Any) -> Self:
+        """In every view that the setup has of its scenario."""
 
         def changed(scenario: _Header, **others: Any) -> _Header:
-            return scenario.model_copy(update={"run": scenario.run.model_copy(update=keys), **others})
+            return scenario.model_copy(update=sections_of(scenario) | others)
+
+        def cluster(own: Setup) -> Setup:
+            return replace(own, scenario=changed(own.scenario), **inputs)
 
         setup = self.setup
         if isinstance(setup, Setup):
-            return replace(self, setup=replace(setup, scenario=changed(setup.scenario)))
+            return replace(self, setup=cluster(setup))
         members = {name: changed(member) for name, member in setup.scenario.clusters.items()}
-        clusters = {
-            name: replace(own, scenario=changed(own.scenario)) for name, own in setup.clusters.items()
-        }
-        scenario = changed(setup.scenario, clusters=members)
-        return replace(
-            self, setup=replace(setup, scenario=scenario, whole=changed(setup.whole), clusters=clusters)
-        )
+        clusters = {name: cluster(own) for name, own in setup.clusters.items()}
+        scenario, whole = changed(setup.scenario, clusters=members), changed(setup.whole)
+        return replace(self, setup=replace(setup, scenario=scenario, whole=whole, clusters=clusters))
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""`run.warmup_days=auto`: double the warm-up until that no longer changes the first week.
+"""`run.warmup_days=auto`: double the warm-up until half of it and twice it give the same first week.
 
 Faults are drawn by the clock, so a longer warm-up only adds earlier ones. Once those are forgotten, the
 two runs agree replicate by replicate, and few replicates are enough to see it.
@@ -6,6 +6,7 @@ two runs agree replicate by replicate, and few replicates are enough to see it.
 
 import math
 from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from fleetsim.studies.inputs import Prepared
 from fleetsim.studies.workers import Pool
 
 _PILOTS = 16
-_LONGEST_DAYS = 728
+_LONGEST_DAYS = 448
 _NEGLIGIBLE = 0.1
 """Of the standard deviation of replicates."""
 _WATCHED = (
@@ -39,33 +40,31 @@ def with_warmup(prepared: Prepared, pool: Pool) -> Prepared:
     if prepared.run.warmup_days != "auto":
         return prepared
     days = _least_days(prepared)
-    longest_days = min(max(_LONGEST_DAYS, 4 * days), MAX_DAYS)
-    shorter = _pilot(prepared, days, pool)
+    longest_days = min(max(_LONGEST_DAYS, 2 * days), MAX_DAYS)
+    pilot = cache(partial(_pilot, prepared, pool))
     while True:
-        days *= 2
-        longer = _pilot(prepared, days, pool)
-        moved = [name for name in _WATCHED if _moved(name, shorter, longer)]
+        moved = [name for name in _WATCHED if _moved(name, pilot(days / 2), pilot(2 * days))]
         if not moved or 2 * days > longest_days:
             break
-        shorter = longer
+        days *= 2
     doubts = [
         f"No warm-up settles this fleet: {name} still changed from one of {days / 2:g} days to one of "
-        f"{days:g}, which was used. The means depend on it."
+        f"{2 * days:g}. The run had {days:g}, and its means depend on that."
         for name in moved[:1]
     ]
     return replace(prepared.with_run(warmup_days=days), warnings=[*prepared.warnings, *doubts])
 
 
 def _least_days(prepared: Prepared) -> float:
-    """In whole weeks, and half of three times the slowest repair: the pilots may not meet a rare one."""
+    """Three times the slowest repair, in whole fortnights: the pilots may not meet a rare one."""
     slowest_h = max(
         max(lasting_h(own.scenario, Roster(own.scenario.repair.shifts.values())).values(), default=0.0)
         for own in prepared.clusters
     )
-    return 7.0 * min(max(1, math.ceil(1.5 * slowest_h / WEEK_H)), MAX_DAYS // 14)
+    return 14.0 * min(max(1, math.ceil(1.5 * slowest_h / WEEK_H)), MAX_DAYS // 14)
 
 
-def _pilot(prepared: Prepared, warmup_days: float, pool: Pool) -> Batch:
+def _pilot(prepared: Prepared, pool: Pool, warmup_days: float) -> Batch:
     for own in prepared.with_run(warmup_days=warmup_days).clusters:
         check_size(own.scenario)
     # On a seed of its own, the choice cannot lean on the luck of the run.

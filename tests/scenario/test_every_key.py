@@ -103,6 +103,8 @@ CHANGES = {
     "run.days": "8",
     "run.warmup_days": "3",
     "run.replicates": "2",
+    "run.precision": ("{faults:99}", "run.days=1"),
+    "run.max_replicates": ("10", "run.days=1 run.precision={faults:99}"),
     "run.seed": "1",
     "run.headline_job": "other",
     "fleet.hosts": "40",

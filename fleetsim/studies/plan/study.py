@@ -188,7 +188,7 @@ class Plan:
         self, trials: Trials, search: Search, objective: Objective, choice: Choice | None
     ) -> Iterator[str]:
         if search.was_cut_short:
-            yield f"The search stopped at {MAX_TRIED:,} choices, so a better one may exist. Narrow the ranges."
+            yield f"The search stopped at {MAX_TRIED:,} choices, and may have missed the best."
         named = {
             name.rpartition(".")[2] for name in (*(r.metric for r in self._requirements), *objective.names)
         }
