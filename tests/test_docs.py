@@ -17,7 +17,12 @@ from tests.support import ROOT
 PAGES = {path.name: path for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
 SMALL = ["run.replicates=2", "run.days=1", "run.warmup_days=0", "run.workers=1"]
 SMALL_FLAGS = {"risk": ["--years", "20"], "calibrate": []}
-SMALLER = {"queue.md": ["run.days=0.25"]}
+SMALLER = {
+    "queue.md": ["run.days=0.25"],
+    "plan.md": ["run.days=7", "run.max_replicates=20"],
+    "precision.md": ["run.max_replicates=10"],
+    "compare.md": ["run.max_replicates=10"],
+}
 
 
 def blocks(page):

@@ -11,7 +11,7 @@ from functools import cache, partial
 import numpy as np
 
 from fleetsim.models.roster import WEEK_H, Roster
-from fleetsim.results.differences import difference_of
+from fleetsim.results.differences import changes_of, difference_of
 from fleetsim.scenario.limits import check_size
 from fleetsim.scenario.run import MAX_DAYS, MAX_REPLICATES
 from fleetsim.studies.batch import Batch
@@ -19,7 +19,7 @@ from fleetsim.studies.caveats.settling import lasting_h
 from fleetsim.studies.inputs import Prepared
 from fleetsim.studies.workers import Pool
 
-_PILOTS = 16
+_PILOTS, _FEW = 16, 3
 _LONGEST_DAYS = 448
 _NEGLIGIBLE = 0.1
 """Of the standard deviation of replicates."""
@@ -76,7 +76,8 @@ def _pilot(prepared: Prepared, pool: Pool, warmup_days: float) -> Batch:
 
 
 def _moved(name: str, shorter: Batch, longer: Batch) -> bool:
-    change = difference_of(shorter.values(name), longer.values(name))
-    return change.sign != 0 and abs(change.entry["mean"] or 0) > _NEGLIGIBLE * float(
-        np.std(longer.values(name))
-    )
+    """A slow drift may reach only a few pilots, but it moves those all one way."""
+    before, after = shorter.values(name), longer.values(name)
+    change, signs = difference_of(before, after), np.sign(changes_of(before, after))
+    is_real = change.sign != 0 or _FEW <= abs(signs.sum()) == np.count_nonzero(signs)
+    return bool(is_real and abs(change.entry["mean"] or 0) > _NEGLIGIBLE * np.std(after))
