@@ -18,6 +18,7 @@ PAGES = {path.name: path for path in (ROOT / "README.md", *sorted((ROOT / "docs"
 SMALL = ["run.replicates=2", "run.days=1", "run.warmup_days=0", "run.workers=1"]
 SMALL_FLAGS = {"risk": ["--years", "20"], "calibrate": []}
 SMALLER = {
+    "README.md": ["run.max_replicates=10"],
     "queue.md": ["run.days=0.25"],
     "plan.md": ["run.days=7", "run.max_replicates=20"],
     "precision.md": ["run.max_replicates=10"],
