@@ -1,7 +1,9 @@
 """YAML 1.2 text to plain data and back."""
 
 import io
+import json
 import warnings
+from functools import lru_cache
 from typing import Any
 
 from ruamel.yaml import YAML
@@ -50,11 +52,21 @@ def parse(text: str, source: str, *, numbered: bool = True) -> Any:
 
 
 def dump(data: dict[str, Any]) -> str:
+    """Of data that JSON can hold."""
+    return "".join(_dump_section(json.dumps({key: value})) for key, value in data.items())
+
+
+@lru_cache(maxsize=256)
+def _dump_section(as_json: str) -> str:
+    """Writing YAML takes longer than a short run, and the points of a sweep share most of their sections."""
     yaml = YAML(typ="safe", pure=True)
     yaml.representer.sort_base_mapping_type_on_output = False  # The order of jobs is their placement.
     yaml.width = 1000
+    section = json.loads(as_json)
+    if not any(isinstance(value, dict | list) for value in section.values()):
+        yaml.representer.default_flow_style = False  # Otherwise a lone scalar would get braces.
     text = io.StringIO()
-    yaml.dump(data, text)
+    yaml.dump(section, text)
     return text.getvalue()
 
 
