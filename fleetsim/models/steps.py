@@ -43,8 +43,8 @@ class Steps(NamedTuple):
 
     def at_each(self, times_h: NDArray[np.float64]) -> NDArray[np.float64]:
         """The times must be in order."""
-        if not len(times_h):
-            return times_h
+        if not (self.edges_h and len(times_h)):
+            return np.full(len(times_h), self.factors[0])
         first, last = (bisect_right(self.edges_h, time_h) for time_h in (times_h[0], times_h[-1]))
         passed = np.searchsorted(self.edges_h[first:last], times_h, side="right")
         return np.array(self.factors[first : last + 1])[passed]

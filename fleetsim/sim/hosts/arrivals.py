@@ -8,11 +8,13 @@ run only add arrivals to those that were there.
 import heapq
 import math
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fleetsim.models.step_time import Floats
 from fleetsim.models.steps import Steps
 from fleetsim.scenario.changes import Window
 from fleetsim.sim.streams import Streams
@@ -35,7 +37,7 @@ class Swing(NamedTuple):
     worst_host: Steps = Steps()
     """A bound on any one host's own factor."""
 
-    def at_each(self, times_h: NDArray[np.float64]) -> NDArray[np.float64]:
+    def at_each(self, times_h: Floats) -> Floats:
         factors = self.fleet_wide.at_each(times_h)
         for step_h, cycle in self.calendar:
             factors = factors * np.take(cycle, (times_h // step_h).astype(np.int64) % len(cycle))
@@ -58,15 +60,16 @@ def arrivals(
     def column(cell: tuple[int, int], host_span: range, low: float, high: float) -> Iterator[Arrival]:
         width_h = _POINTS_A_CELL / (len(host_span) * (high - low))
         for block in _blocks([span for span in spans if peak * span.factor > low], width_h):
-            generator = streams.generator(*name, *cell, block)
-            when, where, level = generator.random((3, generator.poisson(_POINTS_A_CELL)))
-            keys = generator.bit_generator.random_raw(len(when))
-            times_h = (block + np.sort(when)) * width_h
-            struck = host_span.start + (where * len(host_span)).astype(np.int64)
-            levels, rates = low + level * (high - low), rate_per_host_h * swing.at_each(times_h)
+            when, where, level, keys = _points_of_cell(streams, *name, *cell, block)
+            times_h = (block + when) * width_h
+            run = slice(*times_h.searchsorted((start_h, end_h)).tolist())
+            if run.start == run.stop:
+                continue
+            times_h = times_h[run]
+            struck = host_span.start + (where[run] * len(host_span)).astype(np.int64)
+            levels, rates = low + level[run] * (high - low), rate_per_host_h * swing.at_each(times_h)
             kept = (levels < rates * swing.worst_host.at_each(times_h)) & (struck < hosts)
-            kept &= (times_h >= start_h) & (times_h < end_h)
-            points = (times_h[kept], struck[kept], keys[kept], levels[kept] / rates[kept])
+            points = (times_h[kept], struck[kept], keys[run][kept], levels[kept] / rates[kept])
             yield from zip(*(each.tolist() for each in points), strict=True)
 
     top = peak * max((span.factor for span in spans), default=0.0)
@@ -77,6 +80,15 @@ def arrivals(
             for j, (low, high) in enumerate(_bands(_FIRST_RATE_PER_HOST_H, top))
         )
     )
+
+
+@lru_cache(maxsize=1024)  # 16 MB. Scenarios that are compared meet the same cells.
+def _points_of_cell(streams: Streams, *name: str | int) -> tuple[Floats, Floats, Floats, NDArray[np.uint64]]:
+    """In time order: each point's time, host and rate as shares of the cell, and its key."""
+    generator = streams.generator(*name)
+    when, where, level = generator.random((3, generator.poisson(_POINTS_A_CELL)))
+    when.sort()
+    return when, where, level, generator.bit_generator.random_raw(len(when))
 
 
 def _bands(first: float, limit: float) -> Iterator[tuple[float, float]]:
