@@ -108,6 +108,8 @@ class Spares:
         if count > len(self.clean) + len(self.suspect):
             return None
         clean = self.clean.lowest_array(count)
+        if len(clean) == count:
+            return clean
         return np.concatenate([clean, self.suspect.lowest_array(count - len(clean))])
 
     def replace(self, dead: list[int], slow: Sequence[int]) -> Swap | None:

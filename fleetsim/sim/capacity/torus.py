@@ -1,9 +1,9 @@
 """Placement on a pod of cubes."""
 
+import math
 from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from fleetsim.models.step_time import Floats
 from fleetsim.scenario.geometry import Footprint, Pod, Shape
@@ -110,7 +110,9 @@ class TorusPlacement:
         if own:
             unit_size = self._size if footprint.whole_cubes else 1
             for status, hosts in ((CLEAN, own.hosts), (SUSPECT, suspects), (DOWN, list(own.lost))):
-                statuses[np.isin(units, np.asarray(hosts, dtype=np.int64) // unit_size)] = status
+                if len(hosts):
+                    named = np.asarray(hosts, dtype=np.int64) // unit_size
+                    statuses[named if footprint.whole_cubes else np.isin(units, named)] = status
         for worst in tolerated:
             if site := self._cheapest_box(footprint, units, np.where(statuses <= worst, 0.0, np.inf)):
                 return site
@@ -118,6 +120,8 @@ class TorusPlacement:
 
     def _cheapest_box(self, footprint: Footprint, units: Numbers, costs: Floats) -> Site | None:
         """Among cubes in the pod, or among the hosts of some cubes. Of equals, the first."""
+        if np.count_nonzero(costs < np.inf) < math.prod(footprint.boxes[0]):
+            return None
         grids = costs.reshape(-1, *(self._pod.cubes if footprint.whole_cubes else self._pod.cube_hosts))
         found = [(*best, box) for box in footprint.boxes if (best := _cheapest_window(grids, box))]
         if not found:
@@ -152,7 +156,10 @@ def _cheapest_window(grids: Floats, box: Shape) -> tuple[float, Numbers] | None:
     corners = grids
     for axis, length in enumerate(box, start=1):
         if length > 1:
-            corners = np.asarray(sliding_window_view(corners, length, axis=axis).max(axis=-1))
+            lines = corners.swapaxes(0, axis)
+            for _ in range(length - 1):
+                lines = np.maximum(lines[:-1], lines[1:])
+            corners = lines.swapaxes(0, axis)
     if not corners.size or (cost := float(corners.min())) == np.inf:
         return None
     grid, x, y, z = np.unravel_index(corners.argmin(), corners.shape)
