@@ -60,7 +60,7 @@ class Climate:
         return self._steps(effect(np.maximum(0.0, self._ambient_c - self._curve.rated_c)))
 
     def _steps(self, values: _Floats) -> Steps:
-        changes = np.flatnonzero(np.diff(values)) + 1
+        changes = (values[1:] != values[:-1]).nonzero()[0] + 1
         return Steps(tuple(self._from_h[changes].tolist()), (float(values[0]), *values[changes].tolist()))
 
 

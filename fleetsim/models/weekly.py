@@ -24,6 +24,8 @@ class WeeklyHours:
 
     def close(self, time_h: float) -> list[float]:
         self.set(time_h, 0)
+        if not (self._weeks or any(self._changes) or any(self._fractions)):
+            return [0.0] * WEEK_H
         later = np.cumsum(self._changes[::-1])[::-1] - self._changes
         hours: list[float] = (self._weeks + later + self._fractions).round(9).clip(min=0).tolist()
         return hours

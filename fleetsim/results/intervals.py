@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import filterfalse
 from typing import TypedDict
 
 import numpy as np
@@ -44,12 +45,15 @@ def summarize(
 
     Intervals stop at `floor` and `ceiling`. If `paired`, each two values share a draw of the uncertain keys.
     """
-    known = sorted(value for value in values if not math.isnan(value))
+    known = sorted(filterfalse(math.isnan, values))
+    if len(known) < 2:
+        only = finite(known[0]) if known else None
+        return Entry(mean=only, low=None, high=None, p05=only, p50=only, p90=only, p95=only)
     mean = margin = math.nan
-    if known and math.isfinite(known[-1]):
+    if math.isfinite(known[-1]):
         mean = known[0] if known[0] == known[-1] else math.fsum(known) / len(known)
         squares = math.fsum((value - mean) ** 2 for value in known)
-        margin = math.sqrt(squares / max(1, len(known) - 1)) * _half_width_of_one(len(known))
+        margin = math.sqrt(squares / (len(known) - 1)) * _half_width_of_one(len(known))
         if paired:
             margin = margin_of_pairs(values)
     return Entry(
@@ -64,8 +68,6 @@ def summarize(
 
 
 def _percentile(ordered: list[float], level: float) -> float | None:
-    if not ordered:
-        return None
     index, fraction = divmod(level * (len(ordered) - 1), 1)
     below = ordered[int(index)]
     return finite(below + fraction * (ordered[int(index) + 1] - below) if fraction else below)

@@ -14,17 +14,22 @@ def total(rows: Iterable[Mapping[str, float]]) -> dict[str, float]:
     totals = dict(next(rest, {}))
     for row in rest:
         for name, amount in row.items():
-            totals[name] = totals.get(name, 0.0) + amount
+            if amount or name not in totals:  # Most headings of most days are empty.
+                totals[name] = totals.get(name, 0.0) + amount
     return totals
 
 
 def shares(rows: Iterable[Mapping[str, float]]) -> dict[str, float]:
+    return shares_of(total(rows))
+
+
+def shares_of(amounts: Mapping[str, float]) -> dict[str, float]:
     """Amounts that are only rounding, left by adding and taking back, count as none."""
-    totals = total(rows)
-    noise = 1e-13 * sum(totals.values())
-    amounts = {name: amount if amount > noise else 0.0 for name, amount in totals.items()}
-    whole = sum(amounts.values())
-    return {name: ratio(amount, whole) for name, amount in amounts.items()}
+    noise = 1e-13 * sum(amounts.values())
+    whole = sum([amount for amount in amounts.values() if amount > noise])
+    if not whole > 0:
+        return dict.fromkeys(amounts, math.nan)
+    return {name: amount / whole if amount > noise else 0.0 for name, amount in amounts.items()}
 
 
 def ratio(part: float, whole: float) -> float:

@@ -18,6 +18,8 @@ from fleetsim.sim.workload_books import CascadeBooks, JobAccount, JobEventSink, 
 EventSink = Callable[[float, int, State, State, str], None]
 """Takes a host's move: time_h, host, from, to, cause."""
 
+_NO_HOST_HOURS = dict.fromkeys(State, 0.0)
+
 
 class Sinks(NamedTuple):
     hosts: EventSink
@@ -42,7 +44,7 @@ class Day:
     """Accelerator-hours of replicas that were ready and had no request."""
     requests: dict[str, dict[str, float]] = field(default_factory=dict)
     jobs_waiting_h: float = 0.0
-    host_h: dict[State, float] = field(default_factory=lambda: dict.fromkeys(State, 0.0))
+    host_h: dict[State, float] = field(default_factory=_NO_HOST_HOURS.copy)
     idle: float = 0.0
     stranded: float = 0.0
     unavailable: float = 0.0
@@ -154,7 +156,8 @@ class Ledger:
         day = self.today
         day.hours = self._env.now - day.start_h
         for state, hosts in self.hosts_in.items():
-            day.host_h[state] += hosts * day.hours
+            if hosts:
+                day.host_h[state] += hosts * day.hours
         day.idle += self._idle * day.hours
         day.stranded += self._stranded * day.hours
         down_h = sum(hours for state, hours in day.host_h.items() if state not in SERVING)
@@ -217,7 +220,8 @@ class Ledger:
             installed, budget = self._fleet.accelerators * day.hours, day.time_budget()
             check_balance(f"the accelerator-hours of day {number}", sum(budget.values()), installed)
             for heading, hours in budget.items():
-                check_balance(f"the {heading} hours of day {number}", min(hours, 0.0), 0.0, installed)
+                if hours < 0:
+                    check_balance(f"the {heading} hours of day {number}", hours, 0.0, installed)
 
     def _count_down(self, change: int) -> None:
         self.hosts_down.add(change)

@@ -3,7 +3,7 @@
 import math
 
 from fleetsim.scenario.schema import Scenario, headline_job
-from fleetsim.sim.figures import Figures, ratio, shares
+from fleetsim.sim.figures import Figures, ratio, shares, shares_of
 from fleetsim.sim.ledger import Day, Ledger
 from fleetsim.sim.repair_measures import repair_day, repair_tables
 from fleetsim.sim.site_measures import power_over, site_tables
@@ -12,6 +12,8 @@ from fleetsim.sim.workload_books import JobAccount
 from fleetsim.sim.workload_measures import workload_day, workload_details, workload_metrics, workload_tables
 
 _STATES = [state.value for state in State]
+_DOWN = [state for state in _STATES if state not in SERVING]
+_WAITING = [state for state in _STATES if state in WAITING]
 _STEP_PERCENTILES = {"step_p50_s": 0.5, "step_p99_s": 0.99, "step_p999_s": 0.999}
 _TAIL_LEVELS = (0.01, 0.1, 0.25, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 0.998, 0.999, 0.9995, 0.9999)
 _OF_HEADLINE_JOB = (
@@ -51,7 +53,7 @@ def figures_of(scenario: Scenario, ledger: Ledger, recovery_h: float) -> Figures
         "goodput": tables["goodput_budget"]["useful"],
         "fleet_goodput": tables["time_budget"]["useful"],
         "worst_week_goodput": min((g for g in weekly if not math.isnan(g)), default=math.nan),
-        "availability": 1 - _share_down(tables),
+        "availability": 1 - _share_down(tables["host_states"]),
         "accelerator_availability": 1 - tables["time_budget"]["unavailable"],
         "hosts_down_p99": ledger.hosts_down.quantile(0.99),
         "utilization": min(1.0, sum(tables["time_budget"][heading] for heading in days[0].held())),
@@ -60,7 +62,7 @@ def figures_of(scenario: Scenario, ledger: Ledger, recovery_h: float) -> Figures
         "repair_p50_h": ledger.repairs_h.quantile(0.5, open_ages_h),
         "repair_p99_h": ledger.repairs_h.quantile(0.99, open_ages_h),
         "recovery_h": recovery_h,
-        "repair_backlog": _backlog(scenario, tables),
+        "repair_backlog": _backlog(scenario, tables["host_states"]),
         **repair.pop("metrics"),
         **{name: jobs[headline][name] if headline else math.nan for name in _OF_HEADLINE_JOB},
         **site.pop("metrics"),
@@ -79,53 +81,58 @@ def figures_of(scenario: Scenario, ledger: Ledger, recovery_h: float) -> Figures
 
 def daily_of(scenario: Scenario, ledger: Ledger) -> dict[str, list[float]]:
     """Columns with a value a day."""
-    columns: dict[str, list[float]] = {}
-    for day in ledger.days:
-        tables = _shares_over([day])
-        down = _share_down(tables)
-        row = {
-            "goodput": tables["goodput_budget"]["useful"],
-            "fleet_goodput": tables["time_budget"]["useful"],
-            "availability": 1 - down,
+    days = ledger.days
+    host_states = [shares_of(_host_hours(day)) for day in days]
+    budgets = [shares_of(day.time_budget()) for day in days]
+    rows = [
+        {
+            "goodput": shares_of(day.jobs.budget())["useful"],
+            "fleet_goodput": budget["useful"],
+            "availability": 1 - (down := _share_down(states)),
             "hosts_down": down * scenario.fleet.hosts,
             "faults": day.faults,
             "interruptions": day.interruptions,
             **power_over([day]),
-            "repair_backlog": _backlog(scenario, tables),
+            "repair_backlog": _backlog(scenario, states),
             **repair_day(scenario, day),
             **workload_day(scenario, day),
-            **{f"{t}.{name}": v for t in ("host_states", "time_budget") for name, v in tables[t].items()},
         }
-        for name, value in row.items():
-            columns.setdefault(name, []).append(value)
-    return columns
+        for day, states, budget in zip(days, host_states, budgets, strict=True)
+    ]
+    return _columns(rows) | _columns(host_states, "host_states.") | _columns(budgets, "time_budget.")
+
+
+def _columns(rows: list[dict[str, float]], prefix: str = "") -> dict[str, list[float]]:
+    return {prefix + name: [row[name] for row in rows] for name in rows[0]}
+
+
+def _host_hours(day: Day) -> dict[str, float]:
+    return dict(zip(_STATES, day.host_h.values(), strict=True))
 
 
 def _shares_over(days: list[Day]) -> dict[str, dict[str, float]]:
     return {
-        "host_states": shares(dict(zip(_STATES, day.host_h.values(), strict=True)) for day in days),
+        "host_states": shares(map(_host_hours, days)),
         "time_budget": shares(map(Day.time_budget, days)),
         "goodput_budget": shares(day.jobs.budget() for day in days),
     }
 
 
-def _share_down(tables: dict[str, dict[str, float]]) -> float:
-    return min(1.0, sum(share for state, share in tables["host_states"].items() if state not in SERVING))
+def _share_down(host_states: dict[str, float]) -> float:
+    return min(1.0, sum([host_states[state] for state in _DOWN]))
 
 
-def _backlog(scenario: Scenario, tables: dict[str, dict[str, float]]) -> float:
-    return scenario.fleet.hosts * sum(
-        share for state, share in tables["host_states"].items() if state in WAITING
-    )
+def _backlog(scenario: Scenario, host_states: dict[str, float]) -> float:
+    return scenario.fleet.hosts * sum([host_states[state] for state in _WAITING])
 
 
 def _quarters(ledger: Ledger) -> dict[str, dict[str, float]]:
     """Two figures in each quarter of the run, which show whether a replicate keeps to a level of its own."""
     tables: dict[str, dict[str, float]] = {"availability_by_quarter": {}, "goodput_by_quarter": {}}
-    length = len(ledger.days) // 4
+    length, serving = len(ledger.days) // 4, sorted(SERVING)
     for number in range(4 if length else 0):
         days = ledger.days[number * length : (number + 1) * length]
-        serving_h = sum(day.host_h[state] for day in days for state in sorted(SERVING))
+        serving_h = sum(day.host_h[state] for day in days for state in serving)
         tables["availability_by_quarter"][str(number)] = serving_h / sum(sum(d.host_h.values()) for d in days)
         tables["goodput_by_quarter"][str(number)] = shares(day.jobs.budget() for day in days)["useful"]
     return tables
@@ -140,7 +147,7 @@ def _job_metrics(scenario: Scenario, name: str, account: JobAccount, markup: flo
         finish_days = account.last_finish_h / 24
     percentiles_s = account.steps.quantiles_s(list(_STEP_PERCENTILES.values()))
     return {
-        "goodput": shares([time.budget()])["useful"],
+        "goodput": shares_of(time.budget())["useful"],
         "interruptions": account.counts["interrupted"],
         "evictions": account.counts["evicted"],
         "preemptions": math.nan

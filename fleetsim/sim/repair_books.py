@@ -59,7 +59,9 @@ class RepairBooks:
         self._counts[entry] += 1
 
     def gauge(self, *entry: str) -> Gauge:
-        return self._gauges.setdefault(entry, Gauge(self._env))
+        if entry not in self._gauges:
+            self._gauges[entry] = Gauge(self._env)
+        return self._gauges[entry]
 
     def turn_page(self) -> dict[Entry, float]:
         """The counts and the gauges' hours since the last call."""

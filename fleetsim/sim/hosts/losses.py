@@ -8,6 +8,8 @@ from fleetsim.sim.hosts.faults import Fault
 def share_out_losses(faults: list[Fault]) -> None:
     """Give each fault what it adds. Known ones go first, so hidden ones never change what they show."""
     faults = [fault for fault in faults if fault.mode.loss.nics or fault.mode.loss.accelerators]
+    if not faults:
+        return
     if not any(fault.mode.loss.depth for fault in faults):
         for fault in faults:
             fault.nics, fault.accelerators = fault.mode.loss.nics, fault.mode.loss.accelerators
