@@ -35,10 +35,9 @@ def ends_by_link(offsets: Floats, copies: Floats) -> Floats:
     if offsets.any() and copies.shape[1] > 1:
         return np.array(list(map(copy_ends, offsets.tolist(), copies.tolist())))
     # Of copies that start together, each ends once all shorter ones are done and the rest have had as long.
-    order = np.argsort(copies, axis=1, kind="stable")
-    rising = np.take_along_axis(copies, order, axis=1)
-    ends = np.empty_like(copies)
-    np.put_along_axis(ends, order, rising.cumsum(axis=1) + rising * np.arange(copies.shape[1])[::-1], axis=1)
+    order = _along_rows(copies.argsort(kind="stable"))
+    rising, ends = copies[order], np.empty_like(copies)
+    ends[order] = rising.cumsum(axis=1) + rising * np.arange(copies.shape[1])[::-1]
     return offsets + ends
 
 
@@ -48,10 +47,13 @@ def best_offsets(computes: Floats, copies: Floats) -> Floats:
     No schedule ends sooner. Of the j workers that compute longest, one cannot have its input before the
     sum of their copies, and it then needs at least the j-th longest compute.
     """
-    order = np.argsort(-computes, axis=-1, kind="stable")
-    queued = np.take_along_axis(copies, order, axis=-1)
-    starts = np.zeros_like(queued)
-    np.cumsum(queued[..., :-1], axis=-1, out=starts[..., 1:])
-    offsets = np.empty_like(starts)
-    np.put_along_axis(offsets, order, starts, axis=-1)
+    order = _along_rows((-computes).argsort(kind="stable"))
+    starts, offsets = np.zeros_like(copies), np.empty_like(copies)
+    np.cumsum(copies[order][..., :-1], axis=-1, out=starts[..., 1:])
+    offsets[order] = starts
     return offsets
+
+
+def _along_rows(places: NDArray[np.intp]) -> tuple[NDArray[np.intp], ...]:
+    """The index that `np.take_along_axis` would build, for use more than once."""
+    return (*np.indices(places.shape, sparse=True)[:-1], places)

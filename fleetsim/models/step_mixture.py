@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -43,16 +44,10 @@ class StepMixture:
 
     def _spread(self) -> None:
         for condition, steps in self._steps_by_condition.items():
-            low_s, high_s = step_range_s(condition)
-            first, last = (math.floor(math.log(bound) / _BIN_WIDTH) for bound in (low_s, high_s))
-            window = self._window(first, last)
-            if first == last:
-                window[:, 0] += (steps, steps * (low_s + high_s) / 2)
-            else:
-                edges_s = np.exp(np.arange(first, last + 2) * _BIN_WIDTH)
-                shares = np.diff(step_cdf(condition, edges_s[1:-1]), prepend=0.0, append=1.0)
-                window[0] += steps * shares
-                window[1] += steps * shares * (edges_s[:-1] + edges_s[1:]) / 2
+            first, shares, sums_s = _histogram_of(condition)
+            window = self._window(first, first + len(shares) - 1)
+            window[0] += steps * shares
+            window[1] += steps * shares * sums_s / 2
         self._steps_by_condition.clear()
 
     def _window(self, first: int, last: int) -> Floats:
@@ -62,6 +57,18 @@ class StepMixture:
         below = max(0, self._first_bin - first)
         above = max(0, last + 1 - self._first_bin - self._bins.shape[1])
         if below or above:
-            self._bins = np.pad(self._bins, ((0, 0), (below, above)))
+            self._bins = np.hstack([np.zeros((2, below)), self._bins, np.zeros((2, above))])
             self._first_bin -= below
         return self._bins[:, first - self._first_bin : last + 1 - self._first_bin]
+
+
+@lru_cache(maxsize=128)  # Replicates meet the same few conditions.
+def _histogram_of(condition: StepCondition) -> tuple[int, Floats, Floats]:
+    """Its first bin, the share of steps in each, and the sum of each one's two edges in seconds."""
+    low_s, high_s = step_range_s(condition)
+    first, last = (math.floor(math.log(bound) / _BIN_WIDTH) for bound in (low_s, high_s))
+    if first == last:
+        return first, np.ones(1), np.array([low_s + high_s])
+    edges_s = np.exp(np.arange(first, last + 2) * _BIN_WIDTH)
+    shares = np.diff(step_cdf(condition, edges_s[1:-1]), prepend=0.0, append=1.0)
+    return first, shares, edges_s[:-1] + edges_s[1:]

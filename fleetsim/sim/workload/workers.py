@@ -97,14 +97,15 @@ class Workers:
 
     def _recount(self, links: Numbers) -> None:
         healthy_copies, (computes, copies) = self._healthy_copies[links], self.times(links)
-        cases = Cases(
-            healthy=self._fresh(self._lasting[links], healthy_copies),
-            straggling=self._fresh(computes, healthy_copies),
-            with_slow_copies=self._fresh(computes, copies),
-            actual=self._paired(computes, ends_by_link(self.offsets[links], copies)),
-            unstaggered=self._paired(computes, ends_by_link(np.zeros_like(copies), copies)),
-        )
-        pairs = np.array(cases)
+        # Most changes leave a link's copies alone, and most jobs set no offsets, so cases coincide.
+        straggling = self._fresh(computes, healthy_copies)
+        slowed = straggling if np.array_equal(copies, healthy_copies) else self._fresh(computes, copies)
+        actual = unstaggered = slowed
+        if self._is_staggered:
+            actual = self._paired(computes, ends_by_link(self.offsets[links], copies))
+            unstaggered = self._paired(computes, ends_by_link(np.zeros_like(copies), copies))
+        healthy = self._fresh(self._lasting[links], healthy_copies)
+        pairs = np.array(Cases(healthy, straggling, slowed, actual, unstaggered))
         for census, old, new in zip(self._censuses, self._pairs[:, links], pairs, strict=True):
             if (changed := old != new).any():
                 census.replace(old[changed], new[changed])
