@@ -16,6 +16,7 @@ LOGIT_BOUNDS = (-12.0, 12.0)
 _WIDEST_SIGMA = 1.0
 """Where the data say next to nothing, a parameter is taken to be known to a factor of e."""
 _STEP = 1e-3
+_SLOPE_STEP = 1e-7
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,13 +53,24 @@ def maximize(
     from scipy.optimize import minimize
 
     low, high = np.array(bounds).T
+
+    def loss_and_slopes(theta: Floats) -> tuple[float, Floats]:
+        """By forward differences. SciPy's own take about as long to set up as the likelihoods do to run."""
+        loss, slopes = -log_likelihood(theta) / size, np.empty(len(theta))
+        for i, value in enumerate(theta.tolist()):
+            near = theta.copy()
+            near[i] += _SLOPE_STEP if value + _SLOPE_STEP <= high[i] else -_SLOPE_STEP
+            slopes[i] = (-log_likelihood(near) / size - loss) / (near[i] - value)
+        return loss, slopes
+
     found = [
         minimize(
-            lambda theta: -log_likelihood(theta) / size,
+            loss_and_slopes,
             np.clip(start, low, high),
             method="L-BFGS-B",
+            jac=True,
             bounds=bounds,
-            options={"ftol": min(1e-8, 1e-6 / size), "gtol": 1e-3 / size, "eps": 1e-7, "maxcor": 20},
+            options={"ftol": min(1e-8, 1e-6 / size), "gtol": 1e-3 / size, "maxcor": 20},
         )
         for start in starts
     ]
@@ -67,7 +79,7 @@ def maximize(
 
 def shares_of(log_odds: Floats) -> Floats:
     """Shares that sum to 1, from the log-odds of all but the last against the last."""
-    odds = np.exp(np.append(log_odds, 0.0))
+    odds = np.exp(np.concatenate([log_odds, [0.0]]))
     return np.asarray(odds / odds.sum())
 
 

@@ -46,7 +46,11 @@ class HazardFit:
 
 
 def _hazard(phases: int, theta: Floats) -> Hazard:
-    log_means, log_odds, lemons = np.split(theta[1:], [phases, 2 * phases])
+    log_means, log_odds, lemons = (
+        theta[1 : 1 + phases],
+        theta[1 + phases : 1 + 2 * phases],
+        theta[1 + 2 * phases :],
+    )
     share, factor = (float(shares_of(lemons[:1])[0]), 1 + math.exp(lemons[1])) if len(lemons) else (0.0, 1.0)
     return Hazard(math.exp(theta[0]), shares_of(log_odds)[:-1], np.exp(log_means), share, factor)
 
