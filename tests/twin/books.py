@@ -57,6 +57,8 @@ class Books:
         return {**figures, **self._step_figures(jobs[0]), **self._offset_figures(jobs[0])}
 
     def _measured(self, start, end):
+        if 0 <= start <= end <= self.end:
+            return end - start
         return max(0, min(end, self.end) - max(start, 0))
 
     def _book_log(self, job):

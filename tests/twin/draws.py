@@ -2,27 +2,33 @@
 
 import itertools
 import math
+from functools import partial
 
 import numpy as np
 
 
-def draw(rng, spec):
+def sampler(rng, spec):
+    """A function that gives one sample a call."""
     if isinstance(spec, int | float):
-        return spec
+        return lambda: spec
     match spec.dist:
         case "exponential":
-            return rng.expovariate(1 / spec.mean)
+            return partial(rng.expovariate, 1 / spec.mean)
         case "lognormal":
-            return rng.lognormvariate(math.log(spec.mean) - spec.sigma**2 / 2, spec.sigma)
+            return partial(rng.lognormvariate, math.log(spec.mean) - spec.sigma**2 / 2, spec.sigma)
         case "weibull":
-            return rng.weibullvariate(spec.mean / math.gamma(1 + 1 / spec.shape), spec.shape)
+            return partial(rng.weibullvariate, spec.mean / math.gamma(1 + 1 / spec.shape), spec.shape)
         case "gamma":
-            return rng.gammavariate(spec.shape, spec.mean / spec.shape)
+            return partial(rng.gammavariate, spec.shape, spec.mean / spec.shape)
         case "mixture":
-            return rng.expovariate(1 / rng.choices(spec.means, spec.weights)[0])
+            return lambda: rng.expovariate(1 / rng.choices(spec.means, spec.weights)[0])
         case "empirical":
-            return rng.choice(spec.values)
+            return partial(rng.choice, spec.values)
     raise NotImplementedError(spec.dist)
+
+
+def draw(rng, spec):
+    return sampler(rng, spec)()
 
 
 def jitters(rng, sigma, workers):

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.stats import poisson
 
-from tests.twin.draws import draw
+from tests.twin.draws import sampler
 
 
 @dataclass
@@ -31,7 +31,7 @@ def run_requests(stretches, seed, service_ms, slo_ms, timeout_ms=None):
     """From an empty queue through `stretches` of (duration_s, requests_per_s, ((stretch, slots), ...))."""
     rng, seen = random.Random(seed), Requests()
     timeout_s = math.inf if timeout_ms is None else timeout_ms / 1000
-    arrivals = _arrivals(rng, stretches)
+    arrivals, draw_ms = _arrivals(rng, stretches), sampler(rng, service_ms)
     arrival_s, now_s, end_s = next(arrivals), 0.0, 0.0
     free, busy = [], []
     for duration_s, _, slots in stretches:
@@ -53,7 +53,7 @@ def run_requests(stretches, seed, service_ms, slo_ms, timeout_ms=None):
                 pick = int(rng.random() * len(free))
                 free[pick], free[-1] = free[-1], free[pick]
                 stretch = free.pop()
-                taken_ms = stretch * draw(rng, service_ms)
+                taken_ms = stretch * draw_ms()
                 heappush(busy, (now_s + taken_ms / 1000, stretch))
                 seen.work_s[stretch] += taken_ms / 1000
                 latency_ms = 1000 * (now_s - arrival_s) + taken_ms
