@@ -3,7 +3,10 @@
 import csv
 import io
 import json
+from types import NoneType
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from fleetsim.errors import InputError
 from fleetsim.readers.numbers import read_numbers
@@ -45,5 +48,9 @@ def from_csv(text: str, source: str, index: str) -> Columns:
 def to_frame(columns: Columns) -> "pd.DataFrame":
     import pandas as pd
 
-    undefined = [name for name, values in columns.items() if all(value is None for value in values)]
-    return pd.DataFrame(columns).astype(dict.fromkeys(undefined, float))
+    return pd.DataFrame({name: _as_array(values) for name, values in columns.items()})
+
+
+def _as_array(values: list[Any]) -> Any:
+    """pandas is slow to infer a type. A column with no value at all is one of numbers too."""
+    return np.array(values, dtype=np.float64) if set(map(type, values)) <= {float, NoneType} else values

@@ -127,11 +127,11 @@ class Tally:
         margins = np.broadcast_to(margins, means.shape)
         columns: Columns = {"day": list(range(means.shape[1]))}
         for name, mean, margin in zip(self._daily_names, means, margins, strict=True):
-            columns[name] = [finite(value) for value in mean]
+            columns[name] = list(map(finite, mean.tolist()))
             if name in _DAILY_WITH_INTERVALS:
                 ceiling = 1.0 if name in SHARE_METRICS else math.inf
-                columns[f"{name}_low"] = [finite(value) for value in np.maximum(mean - margin, 0.0)]
-                columns[f"{name}_high"] = [finite(value) for value in np.minimum(mean + margin, ceiling)]
+                columns[f"{name}_low"] = list(map(finite, np.maximum(mean - margin, 0.0).tolist()))
+                columns[f"{name}_high"] = list(map(finite, np.minimum(mean + margin, ceiling).tolist()))
         return columns
 
     def _paths(self) -> list[FigurePath]:
