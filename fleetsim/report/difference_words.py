@@ -29,7 +29,7 @@ def interval(entry: Mapping[str, Any], unit: str) -> str:
 
 
 def axis_title(metric: words.Metric) -> str:
-    return f"Difference in: {words.with_unit(metric)}"
+    return f"{words.with_unit(metric)}: difference"
 
 
 def never_differed(entry: Mapping[str, Any]) -> bool:

@@ -85,6 +85,6 @@ def _trade_off(document: Mapping[str, Any], rows: Sequence[Any], number: int) ->
 
 def _format_of(name: str | None) -> dict[str, str]:
     unit = words.metric_of(name).unit if name else ""
-    return {"%": {"tickformat": ".2~%"}, "$": {"tickprefix": "$"}, "": {}, "ratio": {}}.get(
+    return {"%": {"tickformat": ".2~%"}, "$": {"tickformat": "$,.3~r"}, "": {}, "ratio": {}}.get(
         unit, {"ticksuffix": f" {unit} "}
     )

@@ -65,11 +65,12 @@ def extra_label(document: Mapping[str, Any], name: str) -> str:
 
 
 def nearest(document: Mapping[str, Any], most: int) -> list[dict[str, Any]]:
-    """The choices that took the most replicates are those on which the decision turned."""
+    """The choices on which the decision turned, which took the most replicates, and its neighbors."""
     tried, shown = document["tried"], document["choice"] or document["closest"]
     place = next(number for number, row in enumerate(tried) if row["overrides"] == shown)
-    order = sorted(range(len(tried)), key=lambda n: (n != place, -tried[n]["replicates"], abs(n - place)))
-    return [tried[number] for number in sorted(order[:most])]
+    by_distance = sorted(range(len(tried)), key=lambda number: abs(number - place))
+    hardest = sorted(by_distance, key=lambda number: -tried[number]["replicates"])[: most // 2]
+    return [tried[number] for number in sorted(list(dict.fromkeys([*hardest, *by_distance]))[:most])]
 
 
 def effort(document: Mapping[str, Any]) -> str:
