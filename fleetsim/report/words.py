@@ -197,7 +197,8 @@ def scope(record: RunRecord) -> str:
         "replicate": run.replicates,
     }
     doubt = "; intervals include the uncertainty of the keys" if is_uncertain(record.scenario) else ""
-    return ", ".join(counted(count, noun) for noun, count in parts.items() if count) + doubt
+    chosen = f"; it chose a warm-up of {run.warmup_days:g} days" if record.details.get("chose_warmup") else ""
+    return ", ".join(counted(count, noun) for noun, count in parts.items() if count) + chosen + doubt
 
 
 def setting(value: Any) -> str:

@@ -29,4 +29,5 @@ def run_replicates(
     shortfalls = grow_until_precise([batch], run, pool, lambda name: [batch.entry(name)])
     record = batch.record()
     record.summary["warnings"] += shortfalls
+    record.details["chose_warmup"] = run.warmup_days == "auto"
     return record

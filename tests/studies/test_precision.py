@@ -75,6 +75,7 @@ def test_quick_repairs_get_a_short_warmup_and_rare_slow_ones_a_long_one():
     rare = {"rare": {"rate_per_1000_host_days": 1e-6, "clears_h": 24 * 20}}
     result = run(CRASHES, fleet={"hosts": 5}, faults=rare, run={"warmup_days": "auto"})
     assert result.scenario.run.warmup_days == 70
+    assert "it chose a warm-up of 70 days" in repr(result)
     assert not any("warm-up is too short" in warning for warning in result.summary["warnings"])
 
 
