@@ -63,7 +63,7 @@ def notes(document: Mapping[str, Any]) -> list[str]:
     leading = [(each["ranked_by"], each["metrics"][each["ranked_by"]]) for each in document["differences"]]
     found = [f"Differences are paired over {difference_words.scope(document)}."]
     if gains := [entry["pairing_gain"] for _, entry in leading if entry["pairing_gain"]]:
-        ends = dict.fromkeys(words.amount(float(f"{gain:.2g}")) for gain in (min(gains), max(gains)))
+        ends = dict.fromkeys(f"{float(f'{gain:.2g}'):,g}" for gain in (min(gains), max(gains)))
         found.append(f"Unpaired runs would need about {' to '.join(ends)} times as many.")
     if unclear := [name for name, entry in leading if entry["verdict"] == CANNOT_TELL]:
         found.append(f"To tell more, raise run.replicates, or set a margin as run.precision.{unclear[0]}.")

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from fleetsim.report import difference_words, words
-from fleetsim.results.differences import BETTER, CANNOT_TELL, LOWER
+from fleetsim.results.differences import BETTER, CANNOT_TELL
 
 _MORE = "Raise run.replicates to tell more."
 
@@ -37,7 +37,7 @@ def conclusion(document: Mapping[str, Any]) -> str:
     verdict = first["change"]["verdict"]
     if verdict == CANNOT_TELL and not difference_words.never_differed(first["change"]):
         return f"Cannot tell yet what to fix first. The largest estimate is {gain}: {first['label']}. {_MORE}"
-    if verdict not in (BETTER, LOWER):
+    if verdict != BETTER:
         return f"None of these changes improves {by}."
     if not rivals:
         return f"Fix first: {first['label']}, for {gain}."

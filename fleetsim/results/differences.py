@@ -1,6 +1,7 @@
 """The paired difference of one figure between two scenarios, and whether that is for the better."""
 
 import math
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -25,8 +26,10 @@ SHARES_OF_USEFUL_TIME = frozenset(
     }
 )
 """They measure a job against its own healthy step."""
+OF_WHAT_WAS_ASKED = frozenset({"goodput", "worst_week_goodput", "lost_hours"})
+"""They flatter jobs that ask for less."""
 _MORE_IS_BETTER = (
-    "goodput worst_week_goodput fleet_goodput useful useful_hours useful_steps availability "
+    "goodput worst_week_goodput fleet_goodput useful_hours useful_steps availability "
     "accelerator_availability replica_availability jobs_completed slo_attainment offset_gain"
 )
 _LESS_IS_BETTER = (
@@ -56,6 +59,8 @@ class Difference(NamedTuple):
 
 def direction_of(name: str) -> int:
     """1 if more is better, -1 if less is, and 0 if that depends."""
+    if part := re.fullmatch(r"(?:clusters\..+\.)?(?:\w+_budget|host_states|cost_usd|energy_mwh)\.(.+)", name):
+        return {"useful": 1, "serving.healthy": 1, "idle": 0, "headroom": 0}.get(part[1], -1)
     return _DIRECTIONS.get(name.rpartition(".")[2], 0)
 
 

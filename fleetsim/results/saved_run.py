@@ -56,5 +56,6 @@ def _was_changed(record: RunRecord, scenario_file: Path) -> bool:
         record.summary["fleetsim_version"] == __version__
         and scenario_file.read_bytes().isascii()
         and to_data(record.scenario) == read_scenario(scenario_file)
-        and folder.fingerprint(record.scenario, record.inputs) != record.details.get("fingerprint")
+        and folder.fingerprint(record.scenario, record.inputs)
+        != record.details.get("fingerprint_as_run", record.details.get("fingerprint"))
     )

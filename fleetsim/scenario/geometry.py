@@ -75,7 +75,7 @@ def pod_of(scenario: Scenario) -> Pod:
 
 def footprint_of(scenario: Scenario, entry: Entry) -> Footprint:
     """Raises InputError if the job or replica could not run even on an empty, healthy fleet."""
-    (key, accelerators), shape = _size_of(scenario, entry), entry.job.shape
+    (key, accelerators), shape = size_of(scenario, entry), entry.job.shape
     hosts, share = divmod(accelerators, scenario.fleet.accelerators_per_host)
     if share and shape and not hosts:
         raise InputError(f"{key}: is smaller than a host. Give the job accelerators: {share} in its place.")
@@ -125,7 +125,7 @@ def say_hosts_for_jobs(scenario: Scenario) -> str:
     return f"fleet.hosts is {scenario.fleet.hosts}{less}"
 
 
-def _size_of(scenario: Scenario, entry: Entry) -> tuple[str, int]:
+def size_of(scenario: Scenario, entry: Entry) -> tuple[str, int]:
     """In accelerators, after the key that gives it."""
     job, per_host = entry.job, scenario.fleet.accelerators_per_host
     sizes = {

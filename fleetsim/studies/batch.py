@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from fleetsim.errors import InputError, suggest
+from fleetsim.results.folder import fingerprint
 from fleetsim.results.intervals import Entry
 from fleetsim.results.record import RunRecord
 from fleetsim.results.tally import SUMMARY_TABLES, FigurePath, Tally
@@ -85,8 +86,13 @@ class Batch:
             summary["clusters"][name] = {table: own_tables[table] for table in SUMMARY_TABLES}
             for columns, more in ((replicates, own_tally.replicates()), (daily, own_tally.daily())):
                 columns |= {f"clusters.{name}.{column}": values for column, values in list(more.items())[1:]}
-        details = {"fingerprint": prepared.fingerprint, **tables, **self._sketches}
         scenario = prepared.setup.scenario
+        details = {
+            "fingerprint": prepared.fingerprint,
+            "fingerprint_as_run": fingerprint(scenario, prepared.inputs),
+            **tables,
+            **self._sketches,
+        }
         return RunRecord(scenario, prepared.inputs, summary, details, replicates, daily, self.events)
 
 

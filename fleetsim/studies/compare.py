@@ -4,19 +4,18 @@ from collections.abc import Callable, Iterator, Sequence
 
 from fleetsim.errors import InputError
 from fleetsim.results.answer_folder import Answer, fingerprint_of, header_of
-from fleetsim.results.contrasts import blind_spots, sizes_differ, warnings_by_point
-from fleetsim.results.differences import SHARES_OF_USEFUL_TIME
+from fleetsim.results.contrasts import blind_spots, warnings_by_point
+from fleetsim.results.differences import OF_WHAT_WAS_ASKED, SHARES_OF_USEFUL_TIME
 from fleetsim.results.folder import files_of
 from fleetsim.results.sweep_folder import Row, row_of
 from fleetsim.studies.batch import first_instant
 from fleetsim.studies.inputs import Prepared
-from fleetsim.studies.paired import headline_of, run_paired
+from fleetsim.studies.paired import SIZES_DIFFER, headline_of, jobs_accelerators, run_paired
 from fleetsim.studies.sweeps import Point, with_caveats
 from fleetsim.studies.warmup import with_warmup
 from fleetsim.studies.workers import Pool
 
 MAX_POINTS = 100
-_OF_WHAT_WAS_ASKED = frozenset({"goodput", "worst_week_goodput", "lost_hours"})
 
 
 class Comparison:
@@ -45,13 +44,8 @@ class Comparison:
         ]
         rows, differences, blind = with_caveats(self._points, rows), [], []
         for number, row in enumerate(rows[1:], 1):
-            ranked_by, unranked = headline_of(runs.records[0]), frozenset[str]()
-            if sizes_differ([rows[0], row]):
-                ranked_by, unranked = "fleet_goodput", _OF_WHAT_WAS_ASKED
-            if spots := self._blind_spots(number, [rows[0], row]):
-                by_steps = ranked_by == "goodput" and rows[0]["metrics"]["useful_steps"]["mean"]
-                ranked_by, unranked = "useful_steps" if by_steps else ranked_by, SHARES_OF_USEFUL_TIME
-                blind += spots
+            ranked_by, unranked, spots = self._ranking(number, [rows[0], row], headline_of(runs.records[0]))
+            blind += spots
             tables = runs.differences(number, unranked)
             verdict = tables["metrics"][ranked_by]["verdict"]
             differences.append(
@@ -78,10 +72,24 @@ class Comparison:
             return [point.prepared for point in self._points]
         return [point.prepared.with_run(seed=first.prepared.run.seed) for point in self._points]
 
-    def _blind_spots(self, number: int, rows: Sequence[Row]) -> list[str]:
-        """Goodput does see the steps that only faults made longer."""
-        first, other = (self._instants[n].entry("step_mean_s")["mean"] for n in (0, number))
-        return [] if first is not None and first == other else blind_spots(rows)
+    def _ranking(
+        self, number: int, pair: Sequence[Row], headline: str
+    ) -> tuple[str, frozenset[str], list[str]]:
+        """The metric that ranks a point against the first, those that cannot, and why not."""
+        instants = self._instants[0], self._instants[number]
+        # Goodput does see the steps that only faults made longer.
+        first_s, other_s = (instant.entry("step_mean_s")["mean"] for instant in instants)
+        spots = [] if first_s is not None and first_s == other_s else blind_spots(pair)
+        unranked = SHARES_OF_USEFUL_TIME if spots else frozenset[str]()
+        if len({jobs_accelerators(each.prepared) for each in instants}) > 1:
+            return "fleet_goodput", unranked | OF_WHAT_WAS_ASKED, [SIZES_DIFFER, *spots]
+        if not spots or headline != "goodput":
+            return headline, unranked, spots
+        # Jobs that finish all keep the same steps.
+        by_step = (
+            n for n in ("finish_days", "useful_steps") if any(row["metrics"][n]["p05"] for row in pair)
+        )
+        return next(by_step, headline), unranked, spots
 
     def _unlike_runs(self) -> Iterator[str]:
         if len({point.prepared.run.days for point in self._points}) > 1:

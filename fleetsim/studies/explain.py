@@ -33,6 +33,8 @@ class Explanation:
         instant = first_instant(self._base)
         instant.require(self._base.run.precision, "run.precision")
         instant.require([] if by is None else [by], "--by")
+        if by is not None and not direction_of(by):
+            raise InputError(f"--by: neither more nor less {by} is plainly better, so it cannot rank fixes.")
         levers = halvings(data)
         if not 0 < len(levers) <= MAX_LEVERS:
             raise InputError(
@@ -88,5 +90,4 @@ class Explanation:
 
 
 def _gain(change: Mapping[str, Any], by: str) -> float:
-    """Of a figure with no direction of its own, such as cost, less counts as the gain."""
-    return -math.inf if change["mean"] is None else change["mean"] * (direction_of(by) or -1)
+    return -math.inf if change["mean"] is None else change["mean"] * direction_of(by)

@@ -5,10 +5,14 @@ from typing import Any, NamedTuple
 
 from fleetsim.results.differences import Difference, difference_of, direction_of
 from fleetsim.results.record import RunRecord
+from fleetsim.scenario.geometry import size_of
+from fleetsim.scenario.workloads import Entry
 from fleetsim.studies.batch import Batch
 from fleetsim.studies.inputs import Prepared
 from fleetsim.studies.precision import grow_until_precise
 from fleetsim.studies.workers import Pool
+
+SIZES_DIFFER = "The jobs differ in size, and goodput flatters the smaller. Rank by fleet_goodput, or by cost."
 
 
 class PairedRuns(NamedTuple):
@@ -28,7 +32,7 @@ class PairedRuns(NamedTuple):
         def table(prefix: str, names: Sequence[str]) -> dict[str, Any]:
             return {
                 name: self.difference(number, prefix + name).judged(
-                    0 if name in unranked else direction_of(name)
+                    0 if name in unranked else direction_of(prefix + name)
                 )
                 for name in names
                 if prefix + name in shared
@@ -64,6 +68,17 @@ def headline_of(record: RunRecord) -> str:
     """The metric that best says how well the fleet did."""
     metrics = record.summary["metrics"]
     return next(n for n in ("goodput", "slo_attainment", "availability") if metrics[n]["mean"] is not None)
+
+
+def jobs_accelerators(prepared: Prepared) -> int:
+    """What the long jobs ask for. A global job counts once."""
+    sizes = {
+        (None if name in own.guests else number, name): job.count
+        * size_of(own.scenario, Entry("jobs", name, job))[1]
+        for number, own in enumerate(prepared.clusters)
+        for name, job in own.scenario.jobs.items()
+    }
+    return sum(sizes.values())
 
 
 def _difference(first: Batch, other: Batch, name: str) -> Difference:

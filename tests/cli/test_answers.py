@@ -71,6 +71,7 @@ def test_the_varied_keys_may_be_what_makes_a_scenario_valid(fleetsim):
         ("scenario=small.yaml run.warmup_days=soon", "run.warmup_days: should be"),
         ("explain scenario=small.yaml", "has 0 fault rates and times"),
         ("explain scenario=tpu_pod --by speed", "--by: there is no metric"),
+        ("explain scenario=tpu_pod --by utilization", "cannot rank fixes"),
         ("explain scenario=tpu_pod run.seed=1,2", "Run explain once for each value"),
         ("plan scenario=small.yaml --require goodput>=1", "--vary: takes 1 to"),
         (PLAN, "--require: is needed"),
@@ -99,3 +100,11 @@ def test_bad_input_is_one_message_and_writes_nothing(fleetsim, command, said):
     assert (status, out, error.count("\n")) == (2, "", 1)
     assert said in error
     assert not Path("outputs").exists()
+
+
+def test_runs_that_chose_their_own_size_get_their_page_again(fleetsim):
+    fleetsim("scenario=small.yaml", "run.precision.goodput=0.1", "run.warmup_days=auto", "out=run")
+    fleetsim(*COMMANDS["plan"].split(), "out=plan")
+    page = Path("run/report.html").read_bytes()
+    assert [fleetsim("report", folder)[0] for folder in ("run", "plan/confirmation")] == [0, 0]
+    assert Path("run/report.html").read_bytes() == page

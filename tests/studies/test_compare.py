@@ -137,4 +137,19 @@ def test_hidden_undefined_and_rounded_values(first, other, mean, sign):
 
 
 def test_only_real_figures_have_a_direction():
-    assert _DIRECTIONS.keys() - METRICS.keys() == {"useful", "replica_availability"}
+    assert _DIRECTIONS.keys() - METRICS.keys() == {"replica_availability"}
+
+
+def test_sizes_count_however_they_are_given():
+    result = fleetsim.compare(
+        {"big": scenario(SLOW), "small": scenario(SLOW, jobs={"j": {"accelerators": 8}})}
+    )
+    assert (only(result)["ranked_by"], only(result)["verdict"]) == ("fleet_goodput", "worse")
+    assert "differ in size" in result.summary["warnings"][0]
+
+
+def test_jobs_that_finish_are_ranked_by_when():
+    slower = only(
+        fleetsim.compare(scenario(SLOW, jobs={"j": {"steps": 1000}}), {"network.nic_gbit_s": [400, 1]})
+    )
+    assert (slower["ranked_by"], slower["verdict"]) == ("finish_days", "worse")

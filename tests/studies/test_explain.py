@@ -74,6 +74,7 @@ def test_each_wait_is_halved_alone():
     assert levers["twice the technicians"]["metrics"]["cost_usd"]["mean"] == pytest.approx(240)
     assert levers["lead time of p"]["overrides"] == {"parts.p.lead_time_h": 4}
     assert next(iter(by_label(fleetsim.explain(base, by="goodput_budget.detection")))) == "detection of dead"
+    assert next(iter(by_label(fleetsim.explain(base, by="host_states.serving.healthy")))) == "lead time of p"
     assert list(by_label(fleetsim.explain(base, by="cost_usd")))[-1].endswith(("technicians", "all hours"))
 
 

@@ -123,7 +123,7 @@ def test_a_long_tail_widens_the_bound_on_its_side():
     samples = 1 - np.random.default_rng(0).exponential(size=(2000, 30))
     passed = np.mean([Requirement.parse("x>=0").slack(each).low >= 0 for each in samples])
     plain = (stats.ttest_1samp(samples, 0, axis=1, alternative="greater").pvalue < 0.05).mean()
-    assert passed < 0.075 < 0.09 < plain
+    assert passed < 0.06 < 0.09 < plain
 
 
 @pytest.mark.parametrize(
@@ -145,3 +145,19 @@ def test_steps_follow_the_type_of_the_key():
     vary = {"fleet.hosts": Span(960, 1024), "parts.tray.stock": Span(1, 4.0), "repair.travel_h": Span(0, 1)}
     hosts, stock, travel = Grid(read_scenario("tpu_pod"), (), vary, {}).axes
     assert (hosts.values[1], list(stock.values), travel.values[1]) == (976, [1, 2, 3, 4], 0.02)
+
+
+def test_an_objective_that_the_run_hides_chooses_nothing():
+    with pytest.raises(fleetsim.InputError, match=r"^run\.days: finish_days has no mean"):
+        fleetsim.plan(
+            scenario(THREE_CRASHES, jobs={"j": {"steps": 10**6}}),
+            {"fleet.hosts": (4, 8)},
+            minimize="finish_days",
+        )
+
+
+def test_the_confirmation_has_at_least_the_runs_replicates():
+    result = fleetsim.plan(
+        scenario(THREE_CRASHES, run={"replicates": 12}), {"fleet.hosts": [7]}, "goodput>=0.5"
+    )
+    assert result.summary["run"]["replicates"] == 12

@@ -12,6 +12,7 @@ import fleetsim
 from fleetsim.results.record import RunRecord
 from fleetsim.sim.replicate import Outcome
 from fleetsim.studies.batch import Batch
+from fleetsim.studies.plan import confirmation
 from tests.support import scenario
 
 X, Y = "fleet.hosts", "fleet.hosts_per_rack"
@@ -91,6 +92,7 @@ CASES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CASES)
 def test_it_finds_the_optimum_for_a_fifth_of_a_grid(plan, name):
     """A grid needs the same replicates everywhere: enough for the optimum to pass 9 times in 10."""
@@ -154,10 +156,12 @@ def test_listed_values_need_no_shape(plan):
 
 
 def test_a_winner_that_fresh_seeds_do_not_confirm_gives_way(plan, monkeypatch):
-    monkeypatch.setattr(
-        "fleetsim.studies.plan.confirmation._passes",
-        lambda fresh, *_: fresh.prepared.setup.scenario.fleet.hosts > 21,
-    )
+    passes = confirmation._passes
+
+    def not_at_first(fresh, *rest):
+        return passes(fresh, *rest) and fresh.prepared.setup.scenario.fleet.hosts > 21
+
+    monkeypatch.setattr(confirmation, "_passes", not_at_first)
     found = plan({X: (1, 60)}, "goodput>=0.8883", saturating, sd=0)
     assert found["choice"] == {X: 22}
     assert "too close to a limit to call: fleet.hosts=21" in found["warnings"][0]
@@ -187,3 +191,43 @@ def test_without_luck_it_agrees_with_brute_force(plan, seed):
     assert tuple(plan(vary, f"goodput>={limit}", goodput, cost, sd=0)["choice"].values()) == cheapest(
         vary, limit, goodput, cost
     )
+
+
+@pytest.mark.parametrize("high", [200, 720, 1440])
+def test_a_peak_with_a_long_flat_tail(plan, high):
+    def goodput(x, y):
+        return x / 60 / math.expm1((x + 2) / 60)
+
+    vary = {X: (1, high)}
+    assert plan(vary, [], goodput, sd=0, maximize="goodput")["choice"][X] == max(
+        range(1, 99), key=lambda x: goodput(x, 1)
+    )
+    assert (plan(vary, "goodput>=0.75", goodput, sd=0)["choice"][X],) == cheapest(
+        vary, 0.75, goodput, lambda x, y: x
+    )
+
+
+def test_two_keys_that_help_only_together(plan):
+    vary = {X: (1, 40), Y: (1, 40)}
+
+    def paired(x, y):
+        return 0.5 + 0.03 * min(x, y, 20) - 0.01 * (x + y)
+
+    assert plan(vary, "goodput>=0.695", paired, sd=0)["choice"] == {X: 20, Y: 20}
+    assert plan(vary, [], paired, sd=0, maximize="goodput")["choice"] == {X: 20, Y: 20}
+
+
+def test_a_few_replicates_that_tie_drop_no_choice(plan):
+    """Two in three replicates miss the limit by a little, and the mean clears it."""
+    picks = [
+        plan(
+            {X: (1, 8)},
+            "goodput>=0.6",
+            lambda x, y: 0.5 * (x > 4),
+            sd=0.5,
+            luck=lambda p: p > 0.65,
+            seed=seed,
+        )
+        for seed in SEEDS
+    ]
+    assert [each["choice"] for each in picks] == [{X: 5}] * 20

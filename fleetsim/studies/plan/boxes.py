@@ -1,7 +1,6 @@
-"""Boxes of choices, and how high a figure could be inside one."""
+"""Boxes of choices."""
 
 import itertools
-import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Self
 
@@ -23,9 +22,21 @@ class Box(NamedTuple):
     def open_axes(self) -> list[int]:
         return [axis for axis, (low, high) in enumerate(zip(self.low, self.high, strict=True)) if low < high]
 
+    @property
+    def center(self) -> Choice:
+        return tuple((low + high) // 2 for low, high in zip(self.low, self.high, strict=True))
+
+    def holds(self, choice: Choice) -> bool:
+        return all(low <= index <= high for low, index, high in zip(self.low, choice, self.high, strict=True))
+
+    def step_in(self, corner: Choice, axes: Sequence[int]) -> Choice:
+        for axis in axes:
+            corner = moved(corner, axis, corner[axis] + (1 if corner[axis] == self.low[axis] else -1))
+        return corner
+
     def halves(self, axis: int) -> tuple[Self, Self]:
         """They share their middle, if there is one, so that it is simulated once."""
-        middle = (self.low[axis] + self.high[axis]) // 2
+        middle = self.center[axis]
         upper = max(middle, self.low[axis] + 1)
         return self._replace(high=moved(self.high, axis, middle)), self._replace(
             low=moved(self.low, axis, upper)
@@ -33,7 +44,7 @@ class Box(NamedTuple):
 
     def edge(self, corner: Choice, axis: int) -> list[Choice]:
         """In order: its ends, its middle, and halfway from there to the corner."""
-        middle = (self.low[axis] + self.high[axis]) // 2
+        middle = self.center[axis]
         indexes = {self.low[axis], self.high[axis], middle, (middle + corner[axis]) // 2}
         return [moved(corner, axis, index) for index in sorted(indexes)]
 
@@ -49,23 +60,3 @@ def whole_grid(axes: Sequence[Axis]) -> Iterator[Box]:
 
 def moved(choice: Choice, axis: int, index: int) -> Choice:
     return (*choice[:axis], index, *choice[axis + 1 :])
-
-
-def ceiling(axis: Axis, indexes: Sequence[int], heights: Sequence[float]) -> float:
-    """The most that a curve through these points can reach between them, if it is monotone or concave.
-
-    A concave curve stays under the line through any two of its points, except between those two.
-    """
-    xs = [axis.position(index) for index in indexes]
-
-    def extended(far: int, near: int, to: int) -> float:
-        if not 0 <= far < len(xs) or -math.inf in (heights[far], heights[near]):
-            return math.inf
-        return heights[near] + (heights[near] - heights[far]) * (xs[to] - xs[near]) / (xs[near] - xs[far])
-
-    gaps = [
-        n
-        for n in range(len(xs) - 1)
-        if indexes[n + 1] - indexes[n] > 1 and max(heights[n : n + 2]) > -math.inf
-    ]
-    return max([*heights, *(min(extended(n - 1, n, n + 1), extended(n + 2, n + 1, n)) for n in gaps)])

@@ -39,7 +39,11 @@ def reason_for(trials: Trials, requirements: Sequence[Requirement], closest: Cho
     missed = min(unmet, key=lambda each: trials.safety(closest, [each], batch.count))
     slack = trials.slack(closest, missed)
     finding = f"The closest, {setting_of(trials, closest)}, {_what_it_gives(batch, missed)}"
-    if slack.high >= 0:
+    if slack.low >= 0:
+        opening = (
+            f"No choice was shown to meet {missed.text}. {finding}, but fresh seeds did not confirm that."
+        )
+    elif slack.high >= 0:
         opening = (
             f"No choice was shown to meet {missed.text} with 95% confidence. {finding}, which is too close "
             f"to call in {batch.count:,} replicates."

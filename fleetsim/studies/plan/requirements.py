@@ -97,7 +97,10 @@ def _known(values: NDArray[np.float64]) -> NDArray[np.float64]:
 
 
 def _of_mean(slacks: NDArray[np.float64], risk: float) -> Slack:
-    """Student's bounds, with the one on the side of a long tail moved out by the Cornish-Fisher term."""
+    """Student's bounds, with the one on the side of a long tail moved out by twice the Cornish-Fisher term.
+
+    Once is too little: the samples whose mean is too good are those that show least of the tail.
+    """
     count, mean = len(slacks), float(slacks.mean())
     if count < 2:
         return Slack(-math.inf, mean, math.inf)
@@ -106,7 +109,7 @@ def _of_mean(slacks: NDArray[np.float64], risk: float) -> Slack:
     skewness = float((((slacks - mean) / spread) ** 3).mean())
 
     def reach(chance: float, tail: float) -> float:
-        widening = max(0.0, tail) * (2 * ndtri(chance) ** 2 + 1) / (6 * math.sqrt(count))
+        widening = max(0.0, tail) * (2 * ndtri(chance) ** 2 + 1) / (3 * math.sqrt(count))
         return float(stdtrit(count - 1, 1 - chance) + widening) * spread / math.sqrt(count)
 
     return Slack(mean - reach(risk, -skewness), mean, mean + reach(_RISK_OF_DROPPING, skewness))

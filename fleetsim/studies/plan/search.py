@@ -1,7 +1,7 @@
 """Branch and bound over boxes of choices, with replicates doubled only where a decision is close.
 
 A box is dropped when a requirement fails all over it, or when nothing in it beats the leader. Both are judged
-from its corners and from a few points on the edges of the best corner. One pass decides by the estimates at
+from its corners and from a few points that lead in from the best one. One pass decides by the estimates at
 up to so many replicates. While any of its decisions is unclear, the next pass may use twice as many.
 """
 
@@ -10,8 +10,9 @@ import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from fleetsim.studies.plan.boxes import Box, ceiling, moved, whole_grid
+from fleetsim.studies.plan.boxes import Box, moved, whole_grid
 from fleetsim.studies.plan.grid import Choice
+from fleetsim.studies.plan.headroom import headroom
 from fleetsim.studies.plan.requirements import Requirement
 from fleetsim.studies.plan.trials import CLOSE_LOOK, FIRST_LOOK, Objective, Trials
 
@@ -49,9 +50,8 @@ class Search:
             if self._has_doubts and self._limit < trials.most:
                 self._limit = min(2 * self._limit, trials.most)
             elif leader is not None and trials.count(leader) < min(CLOSE_LOOK, trials.most):
-                trials.grow(
-                    [leader], min(CLOSE_LOOK, trials.most)
-                )  # A few replicates may all be good by luck.
+                # A few replicates may all be good by luck.
+                trials.grow([leader], min(CLOSE_LOOK, trials.most))
             else:
                 return leader
 
@@ -66,6 +66,9 @@ class Search:
         self._has_doubts = False
         if self._leader is not None and not self._meets(self._leader):
             self._leader = None
+        for choice in list(self._trials.batches) if self._leader is None else ():
+            if self._trials.surely_meets(choice, self._requirements):
+                self._offer(choice)
         boxes = sorted((self._priority(box), box) for box in whole_grid(self._axes))
         while boxes:
             box = heapq.heappop(boxes)[1]
@@ -186,7 +189,9 @@ class Search:
         for axis in box.open_axes:
             if may_meet(box.edge(best, axis)):
                 return _Outlook(False, axis)
-        rise, axis = self._rise(box, best, lambda choice, n: trials.slack(choice, requirement, n).estimate)
+        rise, axis = headroom(
+            trials, box, best, lambda choice, n: trials.slack(choice, requirement, n).estimate
+        )
         return _Outlook(rise <= 0 or self._look(best, requirement) + rise < 0, axis)
 
     def _by_objective(self, box: Box) -> _Outlook | None:
@@ -199,23 +204,10 @@ class Search:
         lead = trials.lead(best, leader, objective)
         if lead.estimate == 0 and box.low < leader:  # Smaller values may do just as well.
             return None
-        rise, axis = self._rise(box, best, lambda choice, count: trials.merit(choice, objective, count))
-        inside = [choice for each in box.open_axes for choice in box.edge(best, each)]
+        rise, axis = headroom(trials, box, best, lambda choice, count: trials.merit(choice, objective, count))
+        inside = [choice for choice in trials.batches if box.holds(choice)]
         is_beaten = any(choice != leader and self.beats(choice, leader) for choice in inside)
         return _Outlook(not is_beaten and (rise <= 0 or lead.estimate + rise <= lead.indifference), axis)
-
-    def _rise(self, box: Box, best: Choice, height: Callable[[Choice, int], float]) -> tuple[float, int]:
-        """How far a figure could rise above its best corner, and the axis that has most of that."""
-        rises = {}
-        for axis in box.open_axes:
-            self._trials.grow(edge := box.edge(best, axis))
-            count = self._trials.count(*edge)  # On the same luck, a few replicates show the shape.
-            top = ceiling(
-                self._axes[axis], [each[axis] for each in edge], [height(each, count) for each in edge]
-            )
-            own = height(best, count)
-            rises[axis] = 0.0 if top == own or math.isclose(top, own, rel_tol=1e-9) else top - own
-        return sum(rises.values()), max(rises, key=rises.__getitem__)
 
     def _weightiest_axis(self, box: Box) -> int:
         """The one that moves the objective most."""

@@ -7,12 +7,13 @@ from typing import Any
 from fleetsim.errors import InputError, suggest
 from fleetsim.results.answer_folder import Answer, fingerprint_of, header_of
 from fleetsim.results.contrasts import blind_spots
-from fleetsim.results.differences import SHARES_OF_USEFUL_TIME, difference_of
+from fleetsim.results.differences import OF_WHAT_WAS_ASKED, SHARES_OF_USEFUL_TIME, difference_of
 from fleetsim.results.folder import files_of, scenario_files
 from fleetsim.results.intervals import finite
 from fleetsim.results.sweep_folder import row_of
 from fleetsim.results.tally import SHARE_METRICS
 from fleetsim.studies.batch import Batch, first_instant
+from fleetsim.studies.paired import SIZES_DIFFER, jobs_accelerators
 from fleetsim.studies.plan.confirmation import best_confirmed
 from fleetsim.studies.plan.grid import Choice, Grid
 from fleetsim.studies.plan.reasons import reason_for, setting_of
@@ -43,6 +44,7 @@ class Plan:
             )
         self._ends = list(dict.fromkeys([grid.corners[0], grid.corners[-1]]))
         self._run = grid.prepared(self._ends[0]).run
+        self._most = max(self._run.max_replicates, self._run.replicates)
         self._instants = [first_instant(grid.prepared(end)) for end in self._ends]
         for instant in self._instants:
             self._check_names(instant)
@@ -63,25 +65,35 @@ class Plan:
                 raise InputError(
                     f"--require: {each.metric} is a share of 1. Write 0.9 or 90%, not {each.limit:g}."
                 )
-            if each.least_risk(self._run.max_replicates, paired=instant.is_paired) > SEARCH_RISK:
+            if each.least_risk(self._most, paired=instant.is_paired) > SEARCH_RISK:
                 raise InputError(
-                    f"run.max_replicates: {self._run.max_replicates:,} are too few to show {each.text}. "
+                    f"run.max_replicates: {self._most:,} are too few to show {each.text}. "
                     f"Set it to {math.ceil(20 * (1 + instant.is_paired) / (1 - (each.share or 0))):,} or so."
                 )
 
     def answer(self, on_replicate: Callable[[], None] = lambda: None) -> Answer:
         grid, pool = self._grid, Pool(self._run.workers, on_replicate)
         warmed = [with_warmup(grid.prepared(end), pool) for end in self._ends]
-        trials = Trials(
-            grid, pool, max(each.run.known_warmup_days for each in warmed), self._run.max_replicates
-        )
+        trials = Trials(grid, pool, max(each.run.known_warmup_days for each in warmed), self._most)
         trials.grow(grid.corners)
         objective = self._objective(trials)
         self._refuse_undefined(trials, objective)
         search = Search(trials, self._requirements, objective)
-        confirmed = best_confirmed(search, trials, self._requirements, self._run)
+        while not (confirmed := best_confirmed(search, trials, self._requirements, self._run)):
+            closest = self._closest(trials, search)
+            if closest in search.barred or not trials.surely_meets(closest, self._requirements):
+                break  # Else the replicates that it just got have cleared it.
         choice = confirmed[0] if confirmed else None
-        shown, batch = confirmed or self._closest(trials)
+        shown, batch = confirmed or (closest, trials.batches[closest])
+        if (
+            choice is not None
+            and objective.is_metric
+            and trials.merit(choice, objective, trials.most) == -math.inf
+        ):
+            raise InputError(
+                f"run.days: {objective.names[0]} has no mean for any choice that meets the requirements. "
+                "It is undefined, or the end of the run hides it."
+            )
         reason = reason_for(trials, self._requirements, shown) if choice is None else None
         record = batch.record()
         warnings = [
@@ -133,8 +145,8 @@ class Plan:
                 hint = " It needs a job, and 7 days or more." if name.endswith("week_goodput") else ""
                 raise InputError(f"{flag}: {name} is undefined at every end of the ranges.{hint}")
 
-    def _closest(self, trials: Trials) -> tuple[Choice, Batch]:
-        """Of the few that look it, on enough replicates to report."""
+    def _closest(self, trials: Trials, search: Search) -> Choice:
+        """Of those that were too close to call, or else of the few that look it, on enough replicates."""
         count = min(max(self._run.replicates, CLOSE_LOOK), trials.most)
 
         def ranked(choices: Sequence[Choice]) -> list[Choice]:
@@ -144,9 +156,21 @@ class Plan:
             )
 
         longest_tried = max(trials.batches, key=trials.count)
-        trials.grow(few := [*ranked(list(trials.batches))[:3], longest_tried, self._grid.corners[-1]], count)
-        closest = ranked(few)[0]
-        return closest, trials.batches[closest]
+        few = self._too_close(trials, search) or [
+            *ranked(list(trials.batches))[:3],
+            longest_tried,
+            self._grid.corners[-1],
+        ]
+        trials.grow(few, count)
+        return ranked(few)[0]
+
+    def _too_close(self, trials: Trials, search: Search) -> list[Choice]:
+        verdicts = {choice: self._verdict(trials, search, choice) for choice in trials.batches}
+        return [
+            choice
+            for choice, verdict in verdicts.items()
+            if verdict == "not confirmed" or (verdict == "undecided" and trials.count(choice) >= trials.most)
+        ]
 
     def _row(
         self,
@@ -199,16 +223,14 @@ class Plan:
             yield from blind_spots(
                 [row_of(self._grid.values(end), trials.batches[end].record().summary) for end in self._ends]
             )
+        if (
+            objective.names[0] in OF_WHAT_WAS_ASKED
+            and len({jobs_accelerators(each.prepared) for each in self._instants}) > 1
+        ):
+            yield SIZES_DIFFER
         if choice is None:
             return
-        close = [
-            each
-            for each in trials.batches
-            if self._verdict(trials, search, each) in ("undecided", "not confirmed")
-            and (each in search.barred or trials.count(each) >= trials.most)
-            and search.beats(each, choice)
-        ]
-        if close:
+        if close := [each for each in self._too_close(trials, search) if search.beats(each, choice)]:
             more = f", and {len(close) - 1} more" if close[1:] else ""
             yield (
                 f"A better choice was too close to a limit to call: {setting_of(trials, close[0])}{more}. "

@@ -18,6 +18,8 @@ SEARCH_RISK = 0.02
 FIRST_LOOK = 4
 CLOSE_LOOK = 32
 """Two choices that are close may differ only in rare replicates."""
+_FEWEST_ALIKE = 16
+"""Fewer replicates of a count may all be the same by chance, so they fail no choice that is near."""
 _INDIFFERENCE = 0.1
 """Of the standard deviation of the objective's replicates."""
 
@@ -69,8 +71,15 @@ class Trials:
         key = choice, requirement, count or batch.count
         if key not in self._slacks:
             values = batch.values(requirement.metric)[: key[2]]
-            self._slacks[key] = requirement.slack(values, SEARCH_RISK, paired=batch.is_paired)
+            slack = requirement.slack(values, SEARCH_RISK, paired=batch.is_paired)
+            is_near = -slack.estimate < abs(requirement.limit) / 2
+            if is_near and len(set(values)) == 1 and len(values) < min(_FEWEST_ALIKE, self.most):
+                slack = slack._replace(high=math.inf)
+            self._slacks[key] = slack
         return self._slacks[key]
+
+    def surely_meets(self, choice: Choice, requirements: Sequence[Requirement]) -> bool:
+        return all(self.slack(choice, each).low >= 0 for each in requirements)
 
     def safety(self, choice: Choice, requirements: Sequence[Requirement], count: int) -> float:
         """The least slack, as a share of its limit."""
