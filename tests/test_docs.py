@@ -7,34 +7,20 @@ from pathlib import Path
 import pytest
 
 import fleetsim
-from fleetsim.cli import hydra_bridge
 from fleetsim.cli.main import main
 from fleetsim.report.words import HEADINGS, METRICS
 from fleetsim.sim.states import State
 from tests.scenario.test_every_key import keys_of
-from tests.support import ROOT
+from tests.support import ROOT, skip_the_launcher
 
 PAGES = {path.name: path for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
-SMALL = ["run.replicates=2", "run.days=1", "run.warmup_days=0", "run.workers=1"]
+SMALL = ["run.replicates=2", "run.days=1", "run.warmup_days=0", "run.workers=1", "run.max_replicates=10"]
 SMALL_FLAGS = {"risk": ["--years", "20"], "calibrate": []}
-SMALLER = {
-    "README.md": ["run.max_replicates=10"],
-    "queue.md": ["run.days=0.25"],
-    "plan.md": ["run.days=7", "run.max_replicates=20"],
-    "precision.md": ["run.max_replicates=10"],
-    "compare.md": ["run.max_replicates=10"],
-}
+SMALLER = {"queue.md": ["run.days=0.25"]}
 
 
 def blocks(page):
     return re.findall(r"^```([\w. ]+)\n(.*?)^```", PAGES[page].read_text("utf-8"), flags=re.S | re.M)
-
-
-def launch_directly(task, count, hydra_words, folder):
-    """Hydra takes longer to launch a small point than it takes to run. The sweep tests cover it."""
-    assert not hydra_words, "an example with keys for Hydra needs the real launcher"
-    for number in range(count):
-        task(number)
 
 
 @pytest.mark.slow
@@ -42,7 +28,7 @@ def launch_directly(task, count, hydra_words, folder):
 def test_examples_run(page, tmp_path, monkeypatch):
     load, small = fleetsim.load_scenario, SMALL + SMALLER.get(page, [])
     monkeypatch.setattr(fleetsim, "load_scenario", lambda name, words=(): load(name, [*words, *small]))
-    monkeypatch.setattr(hydra_bridge, "launch", launch_directly)
+    skip_the_launcher(monkeypatch)
     monkeypatch.chdir(tmp_path)
     for language, code in blocks(page):
         if file := re.match(r"# (\w+\.\w+)\n", code):
@@ -55,7 +41,8 @@ def test_examples_run(page, tmp_path, monkeypatch):
             for command in re.findall(r"^(?:uv run python -m )?fleetsim (.*)", code, flags=re.M):
                 words = shlex.split(command, comments=True)
                 less = SMALL_FLAGS.get(words[0], small if "=" in command else [])
-                assert main([*words, *less]) == 0, command
+                week = ["run.days=7"] if "worst_week" in command else []
+                assert main([*words, *less, *week]) == 0, command
 
 
 @pytest.mark.parametrize(

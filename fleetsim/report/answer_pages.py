@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from fleetsim.report import compare_view, difference_words, explain_view, plan_charts, plan_view, words
+from fleetsim.report import compare_view, difference_words, explain_view, plan_charts, plan_view
 from fleetsim.report.difference_charts import differences, losses
 from fleetsim.report.heat_map import heat_map
 from fleetsim.report.pages import render
@@ -63,14 +63,11 @@ def explain_page(document: Mapping[str, Any]) -> str:
 
 
 def plan_page(document: Mapping[str, Any]) -> str:
-    tried, keys = document["tried"], list(document["tried"][0]["overrides"])
-    levels = dict.fromkeys(
-        [*(each["metric"] for each in document["requirements"]), *document["objective"]["names"]]
-    )
+    keys = list(document["tried"][0]["overrides"])
     heat_maps = {
-        name: found
-        for name in levels
-        if name in words.METRICS and (found := heat_map(tried, [[key] for key in keys], name))
+        name: found._replace(note=f"{note} {found.note}")
+        for name, (rows, note) in plan_view.mapped(document).items()
+        if (found := heat_map(rows, [[key] for key in keys], name))
     }
     return render(
         "plan.html",

@@ -17,9 +17,12 @@ _MOST_LEVERS, _MOST_CHOICES = 15, 9
 
 def compare_screen(document: Mapping[str, Any]) -> RenderableType:
     parts: list[RenderableType] = []
-    for contrast in compare_view.contrasts(document):
+    for number, contrast in enumerate(compare_view.contrasts(document), 2):
         table = new_table(
-            Column(""), *map(_right, ("first", "this", "difference")), Column("95% interval"), Column("")
+            Column(""),
+            *map(_right, ("point 1", f"point {number}", "difference")),
+            Column("95% interval"),
+            Column(""),
         )
         for line in contrast.lines:
             verdict = Text(line.verdict, STYLES.get(line.verdict, "dim"))
@@ -42,11 +45,13 @@ def explain_screen(document: Mapping[str, Any]) -> RenderableType:
     metrics = {name: words.metric_of(name) for name in names}
     first, *others = (_right(metric.label) for metric in metrics.values())
     table = new_table(Column("Halve the", overflow="fold"), first, Column("95% interval"), *others)
+    levels = [f"{words.amount(explain_view.level_of(document, name), metrics[name].unit)} " for name in names]
+    table.add_row("(as it is)", levels[0], "", *levels[1:], style="dim")
     for lever in levers[:_MOST_LEVERS]:
         cells = [_change(explain_view.entry_of(document, lever, name), metrics[name].unit) for name in names]
         interval = Text(difference_words.interval(lever["change"], metrics[names[0]].unit), "dim")
         table.add_row(plain_text(lever["label"]), cells[0], interval, *cells[1:])
-    more = f" The report has all {len(levers)} rows." if levers[_MOST_LEVERS:] else ""
+    more = f" The full result has {len(levers)} rows." if levers[_MOST_LEVERS:] else ""
     return Group(
         *_title(document),
         *_budget(document),
@@ -132,6 +137,9 @@ def _choices(document: Mapping[str, Any]) -> Table:
             if extra
             else []
         )
-        cells += [f"{row['replicates']:,}", row["verdict"]]
+        cells += [
+            f"{row['replicates']:,}",
+            row["verdict"] if row["requirements"] or row["verdict"] == "chosen" else "",
+        ]
         table.add_row(*map(plain_text, cells), style="bold" if row["verdict"] == "chosen" else None)
     return table

@@ -62,7 +62,7 @@ def contrasts(document: Mapping[str, Any]) -> list[Contrast]:
 def notes(document: Mapping[str, Any]) -> list[str]:
     leading = [(each["ranked_by"], each["metrics"][each["ranked_by"]]) for each in document["differences"]]
     found = [f"Differences are paired over {difference_words.scope(document)}."]
-    if gains := [entry["pairing_gain"] for _, entry in leading if entry["pairing_gain"]]:
+    if gains := [entry["pairing_gain"] for _, entry in leading if (entry["pairing_gain"] or 0) > 1.5]:
         ends = dict.fromkeys(f"{float(f'{gain:.2g}'):,g}" for gain in (min(gains), max(gains)))
         found.append(f"Unpaired runs would need about {' to '.join(ends)} times as many.")
     if unclear := [name for name, entry in leading if entry["verdict"] == CANNOT_TELL]:

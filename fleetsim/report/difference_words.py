@@ -37,7 +37,7 @@ def never_differed(entry: Mapping[str, Any]) -> bool:
 
 
 def verdict(entry: Mapping[str, Any]) -> str:
-    return "no replicate differed" if never_differed(entry) else str(entry["verdict"])
+    return "no replicate differed" if never_differed(entry) else entry["verdict"] or ""
 
 
 def settings(overrides: Mapping[str, Any], keys: list[str] | None = None) -> str:

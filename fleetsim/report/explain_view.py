@@ -25,6 +25,14 @@ def entry_of(document: Mapping[str, Any], lever: Mapping[str, Any], name: str) -
     return entry
 
 
+def level_of(document: Mapping[str, Any], name: str) -> float | None:
+    """In the unchanged scenario."""
+    mean: float | None = (document["level"] if name == document["ranked_by"] else document["metrics"][name])[
+        "mean"
+    ]
+    return mean
+
+
 def losses(document: Mapping[str, Any]) -> dict[str, Any]:
     """Of the goodput budget, the largest first."""
     budget = document["goodput_budget"]

@@ -12,6 +12,7 @@ _NEAR = 9
 _LOOKS = {
     "fails": (colors.LIMIT, "x-thin-open"),
     "undecided": (colors.OTHER, "circle-open"),
+    "too close": (colors.HEAT, "diamond-open"),
     "not confirmed": (colors.HEAT, "circle-open"),
     "meets": (colors.MAIN, "circle"),
     "chosen": (colors.GOOD, "star"),
@@ -46,9 +47,7 @@ def _trade_off(document: Mapping[str, Any], rows: Sequence[Any], number: int) ->
     def y_of(row: Any) -> Any:
         if requirement is None:
             return row["extra"].get(y_name) or row["metrics"][y_name]
-        if requirement["share"] is None:
-            return row["metrics"][y_name]
-        return {"mean": row["requirements"][number]["value"], "low": None, "high": None}
+        return plan_view.level_of(row, number)
 
     figure = new_figure(
         380, x=plain(x_title), y=plain(y_title.replace(", in ", "\nin ")).replace("\n", "<br>")

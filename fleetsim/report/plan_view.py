@@ -76,5 +76,35 @@ def nearest(document: Mapping[str, Any], most: int) -> list[dict[str, Any]]:
 def effort(document: Mapping[str, Any]) -> str:
     return (
         f"Tried {len(document['tried']):,} of {document['choices']:,} choices, with "
-        f"{document['replicates_spent']:,} replicates in all."
+        f"{document['replicates_spent']:,} replicates in all. Levels from few replicates are rough, while "
+        "differences are paired."
+    )
+
+
+def mapped(document: Mapping[str, Any]) -> dict[str, tuple[list[dict[str, Any]], str]]:
+    """For the heat map of each metric, rows that hold what the table shows, and what that is."""
+    shown = f"{'Chosen' if document['feasible'] else 'Closest'}: " + difference_words.settings(
+        document["choice"] or document["closest"]
+    )
+
+    def rows(name: str, entries: list[Any]) -> list[dict[str, Any]]:
+        return [
+            {**row, "metrics": {name: each}} for row, each in zip(document["tried"], entries, strict=True)
+        ]
+
+    maps = {}
+    if extra := extra_of(document):
+        entries = [row["extra"][extra] for row in document["tried"]]
+        maps[extra] = rows(extra, entries), f"{extra_label(document, extra)}. {shown}."
+    for number, requirement in enumerate(document["requirements"]):
+        name, entries = requirement["metric"], [level_of(row, number) for row in document["tried"]]
+        maps[name] = rows(name, entries), f"For {requirement['text']}. {shown}."
+    return {name: each for name, each in maps.items() if name in words.METRICS}
+
+
+def level_of(row: Mapping[str, Any], number: int) -> Any:
+    """The entry of what a choice reached in one requirement. That of a share has no interval."""
+    own = row["requirements"][number]
+    return (
+        {"mean": own["value"], "low": None, "high": None} if own["share"] else row["metrics"][own["metric"]]
     )

@@ -49,11 +49,13 @@ class Difference(NamedTuple):
     """0 unless it is known with 95% confidence."""
     pairing_gain: float | None
     """How many times as many replicates unpaired runs would need for the same interval."""
+    is_defined: bool = True
+    """On both sides, in some replicate."""
 
     def judged(self, direction: int) -> dict[str, Any]:
         """As in the JSON of a study."""
         up, down = {1: (BETTER, WORSE), -1: (WORSE, BETTER), 0: (HIGHER, LOWER)}[direction]
-        verdict = {1: up, -1: down, 0: CANNOT_TELL}[self.sign]
+        verdict = {1: up, -1: down, 0: CANNOT_TELL}[self.sign] if self.is_defined else None
         return {**self.entry, "verdict": verdict, "pairing_gain": self.pairing_gain}
 
 
@@ -75,13 +77,14 @@ def changes_of(first: Sequence[float], other: Sequence[float]) -> NDArray[np.flo
 def difference_of(first: Sequence[float], other: Sequence[float], *, paired: bool = False) -> Difference:
     """Other minus first. If `paired`, each two replicates share a draw of the uncertain keys."""
     changes = changes_of(first, other)
-    if math.inf in first or math.inf in other:  # There is no mean, but which is larger still shows.
+    if (math.inf in first or math.inf in other) and not np.isnan(changes).all():
+        # There is no mean, but which is larger still shows.
         ups, downs = int((changes > 0).sum()), int((changes < 0).sum())
         is_clear = ups != downs and bdtr(min(ups, downs), ups + downs, 0.5) < 0.025
         return Difference(summarize([]), int(np.sign(ups - downs)) * bool(is_clear), None)
     entry, known = summarize(changes.tolist(), floor=-math.inf, paired=paired), ~np.isnan(changes)
     if entry["low"] is None or entry["high"] is None:
-        return Difference(entry, 0, None)
+        return Difference(entry, 0, None, is_defined=bool(known.any()))
     sign = (entry["low"] > 0) - (entry["high"] < 0)
     before, after = (np.array(each[: len(known)]) for each in (first, other))
     if (np.isnan(before) != np.isnan(after)).any():  # The replicates that are left may be the lucky ones.

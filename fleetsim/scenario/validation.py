@@ -92,6 +92,8 @@ def _misplaced(root: type[BaseModel], path: Sequence[str]) -> str | None:
         return _NO_GROUPS.strip()
     if not issubclass(root, Header):
         return None
+    if key == "fault_rate_factor":
+        return "It is for plan --vary alone."
     homes = [section for section in Scenario.model_fields if key in _keys_at(Scenario, [section], ())]
     if root is Federation and len(path) == 2 and path[0] in homes:
         return f"It belongs to one cluster, as clusters.NAME.{path[0]}.{key}."

@@ -44,7 +44,9 @@ class Comparison:
         ]
         rows, differences, blind = with_caveats(self._points, rows), [], []
         for number, row in enumerate(rows[1:], 1):
-            ranked_by, unranked, spots = self._ranking(number, [rows[0], row], headline_of(runs.records[0]))
+            ranked_by, unranked, spots = self._ranking(
+                number, [rows[0], row], headline_of(runs.records[0], runs.records[number])
+            )
             blind += spots
             tables = runs.differences(number, unranked)
             verdict = tables["metrics"][ranked_by]["verdict"]
@@ -81,7 +83,7 @@ class Comparison:
         first_s, other_s = (instant.entry("step_mean_s")["mean"] for instant in instants)
         spots = [] if first_s is not None and first_s == other_s else blind_spots(pair)
         unranked = SHARES_OF_USEFUL_TIME if spots else frozenset[str]()
-        if len({jobs_accelerators(each.prepared) for each in instants}) > 1:
+        if headline == "goodput" and len({jobs_accelerators(each.prepared) for each in instants}) > 1:
             return "fleet_goodput", unranked | OF_WHAT_WAS_ASKED, [SIZES_DIFFER, *spots]
         if not spots or headline != "goodput":
             return headline, unranked, spots

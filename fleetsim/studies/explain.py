@@ -71,11 +71,12 @@ class Explanation:
         # The levers' own intervals may overlap where their paired difference is clear.
         rivals = [levers[n]["label"] for n in order[1:] if not runs.difference(n + 1, by, order[0] + 1).sign]
         warnings = [*self._refused, *self._out_of_reach(), *runs.warnings, *record.summary["warnings"]]
-        if runs.batches[0].entry(by)["mean"] is None:
-            warnings.insert(0, f"{by} has no mean in this scenario, so the order says nothing.")
+        if not (level := runs.batches[0].entry(by))["mean"] and not any(e["change"]["mean"] for e in levers):
+            warnings.insert(0, f"{by} is 0 or has no mean in this scenario, so the order says nothing.")
         document = {
             **header_of(self.fingerprint, warnings, record),
             "ranked_by": by,
+            "level": level,
             "metrics": record.summary["metrics"],
             "goodput_budget": record.summary["goodput_budget"],
             "levers": [levers[n] for n in order],

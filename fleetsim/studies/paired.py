@@ -64,10 +64,10 @@ def run_paired(scenarios: Sequence[Prepared], pool: Pool) -> PairedRuns:
     return PairedRuns(batches, [batch.record() for batch in batches], warnings)
 
 
-def headline_of(record: RunRecord) -> str:
-    """The metric that best says how well the fleet did."""
-    metrics = record.summary["metrics"]
-    return next(n for n in ("goodput", "slo_attainment", "availability") if metrics[n]["mean"] is not None)
+def headline_of(*records: RunRecord) -> str:
+    """The metric that best says how well each fleet did."""
+    names = ("goodput", "slo_attainment", "availability")
+    return next(n for n in names if all(each.summary["metrics"][n]["mean"] is not None for each in records))
 
 
 def jobs_accelerators(prepared: Prepared) -> int:

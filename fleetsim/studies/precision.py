@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 
 from fleetsim.results.intervals import Entry
-from fleetsim.scenario.run import Run
+from fleetsim.scenario.run import MAX_REPLICATES, Run
 from fleetsim.studies.batch import Batch, first_instant
 from fleetsim.studies.inputs import Prepared
 from fleetsim.studies.workers import Pool
@@ -39,11 +39,12 @@ def grow_until_precise(
         if None in margins[name]:
             warnings.append(f"run.precision: {name} has no interval, since it is undefined or hidden.")
         if widest[name] > most:
-            remedy = (
-                "More replicates do not remove the doubt under uncertainty."
-                if any(batch.is_paired for batch in batches)
-                else f"Set run.max_replicates to about {1.2 * count * (widest[name] / most) ** 2:.0f}."
-            )
+            enough = 1.2 * count * (widest[name] / most) ** 2
+            remedy = f"Set run.max_replicates to about {enough:.0f}."
+            if any(batch.is_paired for batch in batches):
+                remedy = "More replicates do not remove the doubt under uncertainty."
+            elif enough > MAX_REPLICATES:
+                remedy = f"That would take over {MAX_REPLICATES:,}: ask for less, or raise run.days."
             warnings.append(
                 f"run.precision: {name} is known to {widest[name]:.3g} after {count:,} replicates, "
                 f"and not to {most:g}. {remedy}"

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 from fleetsim.sim.replicate import AnySetup, Outcome, run_replicate
 from fleetsim.studies.batch import Batch
@@ -14,6 +14,8 @@ Workers = int | Literal["auto"]
 
 _WORTH_WORKERS_S = 3.0  # Starting them takes about a second.
 _WORTH_HANDING_OVER_S = 0.1
+_Replicate = tuple[AnySetup, int, Path | None]
+"""With its number, and where to write its events."""
 _Task = TypeVar("_Task")
 _Done = TypeVar("_Done")
 
@@ -27,28 +29,40 @@ class Pool:
     replicates: int = 0
     """So far."""
     _spent_s: float = 0.0
+    _parallel: Any = None
 
     def grow(self, batches: Sequence[Batch], count: int) -> None:
         """Until each has at least so many replicates."""
         wanted = [(batch, number) for batch in batches for number in range(batch.count, count)]
         tasks = [(batch.prepared.setup, n, None if n else batch.events) for batch, n in wanted]
         started_s = time.perf_counter()
-        for (batch, _), outcome in zip(wanted, in_order(_run, tasks, self._for(len(tasks))), strict=True):
+        for (batch, _), outcome in zip(wanted, self._outcomes(tasks), strict=True):
             batch.add(outcome)
             self.replicates += 1
             self.on_replicate()
         self._spent_s += time.perf_counter() - started_s
 
-    def _for(self, tasks: int) -> Workers:
+    def _outcomes(self, tasks: Sequence[_Replicate]) -> Iterator[Outcome]:
         """No one request may be worth starting workers for, while all together are."""
-        if self.workers != "auto" or self._spent_s < _WORTH_WORKERS_S:
-            return self.workers
-        from joblib import cpu_count
+        if (
+            not self.replicates
+            or self.workers == 1
+            or (self.workers == "auto" and self._spent_s < _WORTH_WORKERS_S)
+        ):
+            return in_order(_run, tasks, self.workers)
+        if self._spent_s / self.replicates * len(tasks) < _WORTH_HANDING_OVER_S:
+            return map(_run, tasks)
+        from joblib import Parallel, delayed
 
-        return cpu_count() if self._spent_s / self.replicates * tasks > _WORTH_HANDING_OVER_S else 1
+        # One for all requests: another number of processes would start them anew.
+        self._parallel = self._parallel or Parallel(
+            -1 if self.workers == "auto" else self.workers, return_as="generator"
+        )
+        outcomes: Iterator[Outcome] = self._parallel(map(delayed(_run), tasks))
+        return outcomes
 
 
-def _run(task: tuple[AnySetup, int, Path | None]) -> Outcome:
+def _run(task: _Replicate) -> Outcome:
     setup, replicate, events = task
     return run_logged(setup, replicate, events) if events else run_replicate(setup, replicate)
 

@@ -190,7 +190,7 @@ def test_a_point_uses_only_the_cores_it_was_given(
         used.append(processes)
         return map(work, tasks)
 
-    monkeypatch.setattr("fleetsim.studies.replicates.in_order", in_order)
+    monkeypatch.setattr("fleetsim.studies.workers.in_order", in_order)
     monkeypatch.setattr(points, "cpu_count", lambda: 4)
     words = ("scenario=small.yaml", f"run.workers={asked}", *on(launcher), f"hydra.launcher.{setting}")
     assert (fleetsim("-m", *words)[0], used) == (0, [given])

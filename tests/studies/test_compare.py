@@ -153,3 +153,8 @@ def test_jobs_that_finish_are_ranked_by_when():
         fleetsim.compare(scenario(SLOW, jobs={"j": {"steps": 1000}}), {"network.nic_gbit_s": [400, 1]})
     )
     assert (slower["ranked_by"], slower["verdict"]) == ("finish_days", "worse")
+
+
+def test_a_figure_that_one_side_lacks_gets_no_verdict():
+    found = only(fleetsim.compare({"jobs": scenario(SLOW), "none": scenario(SLOW, jobs=None)}))
+    assert (found["ranked_by"], found["metrics"]["goodput"]["verdict"]) == ("availability", None)

@@ -161,3 +161,12 @@ def test_the_confirmation_has_at_least_the_runs_replicates():
         scenario(THREE_CRASHES, run={"replicates": 12}), {"fleet.hosts": [7]}, "goodput>=0.5"
     )
     assert result.summary["run"]["replicates"] == 12
+
+
+def test_the_lowest_rate_and_a_small_confirmation_are_warnings():
+    base = scenario(CRASHES, fleet={"hosts": 1}, run={"max_replicates": 10})
+    hint, few, *_ = fleetsim.plan(base, {"fault_rate_factor": (0.1, 1)}, "availability>=0.5").summary[
+        "warnings"
+    ]
+    assert "add --maximize fault_rate_factor" in hint
+    assert "confirmed on 10 replicates" in few

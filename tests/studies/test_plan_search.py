@@ -231,3 +231,10 @@ def test_a_few_replicates_that_tie_drop_no_choice(plan):
         for seed in SEEDS
     ]
     assert [each["choice"] for each in picks] == [{X: 5}] * 20
+
+
+def test_a_flat_optimum_names_its_rivals(plan):
+    found = plan({X: [1, 2, 3]}, [], lambda x, y: 0.9 - 0.1 * (x == 3), maximize="goodput")
+    assert found["warnings"] == [
+        f"The choice cannot be told apart in goodput from {X}={3 - found['choice'][X]}."
+    ]

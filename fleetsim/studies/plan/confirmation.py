@@ -13,10 +13,9 @@ _FEWEST = 60
 """Enough to meet, 19 times in 20, a kind of bad replicate that comes once in 20."""
 
 
-def best_confirmed(
-    search: Search, trials: Trials, requirements: Sequence[Requirement], run: Run
-) -> tuple[Choice, Batch] | None:
+def best_confirmed(search: Search, run: Run) -> tuple[Choice, Batch] | None:
     """A winner that does not pass gives way to the next best."""
+    trials, requirements = search.trials, search.requirements
     while (choice := search.best()) is not None:
         attempt = len(search.barred) + 1
         fresh = trials.new_batch(choice, seed=run.seed + (attempt + 1) * MAX_REPLICATES)
@@ -26,6 +25,11 @@ def best_confirmed(
             return choice, fresh
         search.barred.add(choice)
     return None
+
+
+def doubts_about_size(fresh: Batch) -> list[str]:
+    few = f"It was confirmed on {fresh.count} replicates, which may have met no rare bad one."
+    return [f"{few} Allow {_FEWEST} or more with run.max_replicates."] if fresh.count < _FEWEST else []
 
 
 def _passes(

@@ -29,7 +29,7 @@ class _Outlook(NamedTuple):
 
 class Search:
     def __init__(self, trials: Trials, requirements: Sequence[Requirement], objective: Objective) -> None:
-        self._trials, self._requirements, self._objective = trials, requirements, objective
+        self.trials, self.requirements, self.objective = trials, requirements, objective
         self._axes = trials.grid.axes
         self._ranked_axes = [
             [axis.key for axis in self._axes].index(n) for n in objective.names if not objective.is_metric
@@ -46,7 +46,7 @@ class Search:
             self._pass()
             if self._leader != before:  # Doubts about choices that a later leader beat do not count.
                 self._pass()
-            leader, trials = self._leader, self._trials
+            leader, trials = self._leader, self.trials
             if self._has_doubts and self._limit < trials.most:
                 self._limit = min(2 * self._limit, trials.most)
             elif leader is not None and trials.count(leader) < min(CLOSE_LOOK, trials.most):
@@ -57,24 +57,24 @@ class Search:
 
     def beats(self, choice: Choice, rival: Choice) -> bool:
         """By the replicates so far. Of two with the same metric, the smaller values win."""
-        if not self._objective.is_metric:
+        if not self.objective.is_metric:
             return self._rank(choice) < self._rank(rival)
-        lead = self._trials.lead(choice, rival, self._objective).estimate
+        lead = self.trials.lead(choice, rival, self.objective).estimate
         return lead > 0 or (lead == 0 and choice < rival)
 
     def _pass(self) -> None:
         self._has_doubts = False
         if self._leader is not None and not self._meets(self._leader):
             self._leader = None
-        for choice in list(self._trials.batches) if self._leader is None else ():
-            if self._trials.surely_meets(choice, self._requirements):
+        for choice in list(self.trials.batches) if self._leader is None else ():
+            if self.trials.surely_meets(choice, self.requirements):
                 self._offer(choice)
         boxes = sorted((self._priority(box), box) for box in whole_grid(self._axes))
         while boxes:
             box = heapq.heappop(boxes)[1]
-            if len(self._trials.batches) >= MAX_TRIED:
+            if len(self.trials.batches) >= MAX_TRIED:
                 self.was_cut_short = True
-                if any(corner not in self._trials.batches for corner in box.corners):
+                if any(corner not in self.trials.batches for corner in box.corners):
                     continue
             if (axis := self._examine(box)) is not None:
                 for half in box.halves(axis):
@@ -84,12 +84,12 @@ class Search:
     def _examine(self, box: Box) -> int | None:
         """The axis along which to split it, or None if it is done with."""
         corners = box.corners
-        if not self._objective.is_metric and self._leader is not None:
+        if not self.objective.is_metric and self._leader is not None:
             if not any(self.beats(corner, self._leader) for corner in corners):
                 return None
             box = self._trimmed(box, self._leader)
             corners = box.corners
-        self._trials.grow(corners)
+        self.trials.grow(corners)
         for corner in sorted(corners, key=self._first_rank):
             self._offer(corner)
         if not box.open_axes:
@@ -105,9 +105,9 @@ class Search:
     def _trimmed(self, box: Box, leader: Choice) -> Box:
         """Without the face that only ties with the leader, where one key is the whole objective."""
         axis, *others = self._ranked_axes
-        if not others and self._objective.sign > 0 and box.high[axis] == leader[axis]:
+        if not others and self.objective.sign > 0 and box.high[axis] == leader[axis]:
             return box._replace(high=moved(box.high, axis, leader[axis] - 1))
-        if not others and self._objective.sign < 0 and box.low[axis] == leader[axis]:
+        if not others and self.objective.sign < 0 and box.low[axis] == leader[axis]:
             return box._replace(low=moved(box.low, axis, leader[axis] + 1))
         return box
 
@@ -124,23 +124,21 @@ class Search:
         return self._leader is None or self.beats(choice, self._leader)
 
     def _duel(self, choice: Choice, leader: Choice) -> bool:
-        if self._objective.is_metric:
+        if self.objective.is_metric:
             self._double_until(
-                [choice, leader], lambda: self._trials.lead(choice, leader, self._objective).is_clear
+                [choice, leader], lambda: self.trials.lead(choice, leader, self.objective).is_clear
             )
         return self.beats(choice, leader)
 
     def _meets(self, choice: Choice) -> bool:
-        return not self._surely_fails(choice) and all(self._look(choice, r) >= 0 for r in self._requirements)
+        return not self._surely_fails(choice) and all(self._look(choice, r) >= 0 for r in self.requirements)
 
     def _surely_fails(self, choice: Choice) -> bool:
-        return choice in self.barred or any(
-            self._trials.slack(choice, r).high < 0 for r in self._requirements
-        )
+        return choice in self.barred or any(self.trials.slack(choice, r).high < 0 for r in self.requirements)
 
     def _look(self, choice: Choice, requirement: Requirement) -> float:
         """Its slack: the upper bound if that fails, the lower at the last replicate, or the estimate."""
-        trials = self._trials
+        trials = self.trials
 
         def is_clear() -> bool:
             slack = trials.slack(choice, requirement)
@@ -152,15 +150,15 @@ class Search:
 
     def _double_until(self, choices: Sequence[Choice], is_clear: Callable[[], bool]) -> None:
         while not is_clear():
-            if (count := self._trials.count(*choices)) >= self._limit:
+            if (count := self.trials.count(*choices)) >= self._limit:
                 self._has_doubts = True
                 return
-            self._trials.grow(choices, min(2 * count, self._limit))
+            self.trials.grow(choices, min(2 * count, self._limit))
 
     def _by_requirements(self, box: Box) -> _Outlook | None:
         outlook = None
         for requirement in sorted(
-            self._requirements, key=lambda r: max(self._trials.slack(c, r).high for c in box.corners)
+            self.requirements, key=lambda r: max(self.trials.slack(c, r).high for c in box.corners)
         ):
             if (found := self._by_requirement(box, requirement)) and found.is_hopeless:
                 return found
@@ -168,7 +166,7 @@ class Search:
         return outlook
 
     def _by_requirement(self, box: Box, requirement: Requirement) -> _Outlook | None:
-        trials, corners = self._trials, box.corners
+        trials, corners = self.trials, box.corners
 
         def may_meet(choices: Sequence[Choice]) -> bool:
             """Splitting is cheaper than settling a choice that could not win."""
@@ -195,7 +193,7 @@ class Search:
         return _Outlook(rise <= 0 or self._look(best, requirement) + rise < 0, axis)
 
     def _by_objective(self, box: Box) -> _Outlook | None:
-        trials, objective, leader = self._trials, self._objective, self._leader
+        trials, objective, leader = self.trials, self.objective, self._leader
         if not objective.is_metric or leader is None or any(self.beats(c, leader) for c in box.corners):
             return None
         best = max(box.corners, key=lambda corner: trials.lead(corner, leader, objective).estimate)
@@ -205,44 +203,44 @@ class Search:
         if lead.estimate == 0 and box.low < leader:  # Smaller values may do just as well.
             return None
         rise, axis = headroom(trials, box, best, lambda choice, count: trials.merit(choice, objective, count))
-        inside = [choice for choice in trials.batches if box.holds(choice)]
-        is_beaten = any(choice != leader and self.beats(choice, leader) for choice in inside)
+        inside = [choice for choice in trials.batches if box.holds(choice) and choice != leader]
+        is_beaten = any(
+            (self.beats if self._surely_fails(each) else self._duel)(each, leader) for each in inside
+        )
         return _Outlook(not is_beaten and (rise <= 0 or lead.estimate + rise <= lead.indifference), axis)
 
     def _weightiest_axis(self, box: Box) -> int:
         """The one that moves the objective most."""
-        if not self._objective.is_metric:
+        if not self.objective.is_metric:
             return next(axis for axis in (*self._ranked_axes, *box.open_axes) if axis in box.open_axes)
 
         def swing(axis: int) -> float:
             pairs = ((corner, moved(corner, axis, box.high[axis])) for corner in box.corners)
-            return max(abs(self._trials.lead(*pair, self._objective).estimate) for pair in pairs)
+            return max(abs(self.trials.lead(*pair, self.objective).estimate) for pair in pairs)
 
         return max(box.open_axes, key=swing)
 
     def _prefer_the_safest(self) -> None:
         """Keys that are not in the objective are free to make the requirements surer."""
-        if self._objective.is_metric or (leader := self._leader) is None:
+        if self.objective.is_metric or (leader := self._leader) is None:
             return
-        tied = [choice for choice in self._trials.batches if self._rank(choice) == self._rank(leader)]
-        count = self._trials.count(*tied)
-        safest = max(tied, key=lambda choice: self._trials.safety(choice, self._requirements, count))
+        tied = [choice for choice in self.trials.batches if self._rank(choice) == self._rank(leader)]
+        count = self.trials.count(*tied)
+        safest = max(tied, key=lambda choice: self.trials.safety(choice, self.requirements, count))
         if self._meets(safest):
             self._leader = safest
 
     def _priority(self, box: Box) -> tuple[float, ...]:
-        if self._objective.is_metric and len(self._trials.batches) < MAX_TRIED:
-            self._trials.grow(box.corners)
+        if self.objective.is_metric and len(self.trials.batches) < MAX_TRIED:
+            self.trials.grow(box.corners)
         return min(map(self._first_rank, box.corners))
 
     def _first_rank(self, choice: Choice) -> tuple[float, ...]:
-        if not self._objective.is_metric:
+        if not self.objective.is_metric:
             return self._rank(choice)
-        is_tried = choice in self._trials.batches
-        return (-self._trials.merit(choice, self._objective, FIRST_LOOK) if is_tried else math.inf,)
+        is_tried = choice in self.trials.batches
+        return (-self.trials.merit(choice, self.objective, FIRST_LOOK) if is_tried else math.inf,)
 
     def _rank(self, choice: Choice) -> tuple[float, ...]:
         """Less is better."""
-        return tuple(
-            self._objective.sign * self._axes[axis].order(choice[axis]) for axis in self._ranked_axes
-        )
+        return tuple(self.objective.sign * self._axes[axis].order(choice[axis]) for axis in self._ranked_axes)

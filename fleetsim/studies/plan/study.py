@@ -2,28 +2,25 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
 
 from fleetsim.errors import InputError, suggest
 from fleetsim.results.answer_folder import Answer, fingerprint_of, header_of
 from fleetsim.results.contrasts import blind_spots
-from fleetsim.results.differences import OF_WHAT_WAS_ASKED, SHARES_OF_USEFUL_TIME, difference_of
+from fleetsim.results.differences import OF_WHAT_WAS_ASKED, SHARES_OF_USEFUL_TIME
 from fleetsim.results.folder import files_of, scenario_files
-from fleetsim.results.intervals import finite
 from fleetsim.results.sweep_folder import row_of
 from fleetsim.results.tally import SHARE_METRICS
 from fleetsim.studies.batch import Batch, first_instant
 from fleetsim.studies.paired import SIZES_DIFFER, jobs_accelerators
-from fleetsim.studies.plan.confirmation import best_confirmed
+from fleetsim.studies.plan.confirmation import best_confirmed, doubts_about_size
+from fleetsim.studies.plan.findings import close_calls, doubts_about, standing_of, tried_rows
 from fleetsim.studies.plan.grid import Choice, Grid
-from fleetsim.studies.plan.reasons import reason_for, setting_of
+from fleetsim.studies.plan.reasons import reason_for
 from fleetsim.studies.plan.requirements import Requirement
-from fleetsim.studies.plan.search import MAX_TRIED, Search
+from fleetsim.studies.plan.search import Search
 from fleetsim.studies.plan.trials import CLOSE_LOOK, SEARCH_RISK, Objective, Trials
 from fleetsim.studies.warmup import with_warmup
 from fleetsim.studies.workers import Pool
-
-_SHOWN = ("goodput", "availability", "cost_usd", "cost_per_useful_hour_usd")
 
 
 class Plan:
@@ -79,7 +76,7 @@ class Plan:
         objective = self._objective(trials)
         self._refuse_undefined(trials, objective)
         search = Search(trials, self._requirements, objective)
-        while not (confirmed := best_confirmed(search, trials, self._requirements, self._run)):
+        while not (confirmed := best_confirmed(search, self._run)):
             closest = self._closest(trials, search)
             if closest in search.barred or not trials.surely_meets(closest, self._requirements):
                 break  # Else the replicates that it just got have cleared it.
@@ -97,7 +94,9 @@ class Plan:
         reason = reason_for(trials, self._requirements, shown) if choice is None else None
         record = batch.record()
         warnings = [
-            *(self._doubts(trials, search, objective, choice)),
+            *self._blind_spots(trials, objective),
+            *doubts_about(search, choice),
+            *(doubts_about_size(batch) if confirmed else ()),
             *(warning for each in warmed for warning in each.warnings),
             *record.summary["warnings"],
         ]
@@ -112,14 +111,12 @@ class Plan:
                 "goal": "minimize" if objective.sign > 0 else "maximize",
                 "names": list(objective.names),
             },
-            "requirements": [_standing(each, batch) for each in self._requirements],
+            "requirements": [standing_of(each, batch) for each in self._requirements],
             "metrics": record.summary["metrics"],
             "goodput_budget": record.summary["goodput_budget"],
             "choices": grid.size,
             "replicates_spent": pool.replicates,
-            "tried": [
-                self._row(trials, search, objective, each, shown, choice) for each in sorted(trials.batches)
-            ],
+            "tried": list(tried_rows(search, shown, is_chosen=choice is not None)),
         }
         run = "closest" if choice is None else "confirmation"
         files = {f"{run}/{name}": content for name, content in files_of(record).items()}
@@ -131,9 +128,11 @@ class Plan:
 
     def _objective(self, trials: Trials) -> Objective:
         keys = [axis.key for axis in self._grid.axes]
-        if self._goal is not None:
-            return Objective([self._goal], self._goal not in keys, self._sign)
         is_priced = any(any(batch.values("cost_usd")) for batch in trials.batches.values())
+        if self._goal is not None:
+            if self._goal.startswith("cost_") and not is_priced:
+                raise InputError(f"costs: nothing has a price, so {self._goal} cannot rank the choices.")
+            return Objective([self._goal], self._goal not in keys, self._sign)
         return Objective(["cost_usd"] if is_priced else keys, is_priced, 1)
 
     def _refuse_undefined(self, trials: Trials, objective: Objective) -> None:
@@ -156,7 +155,7 @@ class Plan:
             )
 
         longest_tried = max(trials.batches, key=trials.count)
-        few = self._too_close(trials, search) or [
+        few = close_calls(search) or [
             *ranked(list(trials.batches))[:3],
             longest_tried,
             self._grid.corners[-1],
@@ -164,96 +163,12 @@ class Plan:
         trials.grow(few, count)
         return ranked(few)[0]
 
-    def _too_close(self, trials: Trials, search: Search) -> list[Choice]:
-        verdicts = {choice: self._verdict(trials, search, choice) for choice in trials.batches}
-        return [
-            choice
-            for choice, verdict in verdicts.items()
-            if verdict == "not confirmed" or (verdict == "undecided" and trials.count(choice) >= trials.most)
-        ]
-
-    def _row(
-        self,
-        trials: Trials,
-        search: Search,
-        objective: Objective,
-        choice: Choice,
-        shown: Choice,
-        chosen: Choice | None,
-    ) -> dict[str, Any]:
-        batch = trials.batches[choice]
-        names = [
-            *(each.metric for each in self._requirements),
-            *(objective.names if objective.is_metric else ()),
-            *_SHOWN,
-        ]
-        compared = objective.names[0] if objective.is_metric else "cost_usd"
-        extra = difference_of(
-            trials.batches[shown].values(compared), batch.values(compared), paired=batch.is_paired
-        )
-        return {
-            "overrides": self._grid.values(choice),
-            "verdict": "chosen" if choice == chosen else self._verdict(trials, search, choice),
-            "replicates": batch.count,
-            "requirements": [_standing(each, batch) for each in self._requirements],
-            "metrics": {name: batch.entry(name) for name in names},
-            "extra": {compared: extra.entry},
-        }
-
-    def _verdict(self, trials: Trials, search: Search, choice: Choice) -> str:
-        slacks = [trials.slack(choice, each) for each in self._requirements]
-        if any(slack.high < 0 for slack in slacks):
-            return "fails"
-        if choice in search.barred:
-            return "not confirmed"
-        return "meets" if all(slack.low >= 0 for slack in slacks) else "undecided"
-
-    def _doubts(
-        self, trials: Trials, search: Search, objective: Objective, choice: Choice | None
-    ) -> Iterator[str]:
-        if search.was_cut_short:
-            yield f"The search stopped at {MAX_TRIED:,} choices, and may have missed the best."
-        named = {
-            name.rpartition(".")[2] for name in (*(r.metric for r in self._requirements), *objective.names)
-        }
-        if (
-            named & SHARES_OF_USEFUL_TIME
-            and len({each.entry("step_mean_s")["mean"] for each in self._instants}) > 1
-        ):
-            yield from blind_spots(
-                [row_of(self._grid.values(end), trials.batches[end].record().summary) for end in self._ends]
-            )
-        if (
-            objective.names[0] in OF_WHAT_WAS_ASKED
-            and len({jobs_accelerators(each.prepared) for each in self._instants}) > 1
-        ):
+    def _blind_spots(self, trials: Trials, objective: Objective) -> Iterator[str]:
+        names = [*(each.metric for each in self._requirements), *objective.names]
+        healthy_steps_s = {each.entry("step_mean_s")["mean"] for each in self._instants}
+        if len(healthy_steps_s) > 1 and SHARES_OF_USEFUL_TIME & {name.rpartition(".")[2] for name in names}:
+            records = {end: trials.batches[end].record() for end in self._ends}
+            yield from blind_spots([row_of(self._grid.values(end), records[end].summary) for end in records])
+        sizes = {jobs_accelerators(each.prepared) for each in self._instants}
+        if len(sizes) > 1 and objective.names[0] in OF_WHAT_WAS_ASKED:
             yield SIZES_DIFFER
-        if choice is None:
-            return
-        if close := [each for each in self._too_close(trials, search) if search.beats(each, choice)]:
-            more = f", and {len(close) - 1} more" if close[1:] else ""
-            yield (
-                f"A better choice was too close to a limit to call: {setting_of(trials, close[0])}{more}. "
-                f"A higher run.max_replicates may show that it meets the requirements."
-            )
-        for axis, index in zip(self._grid.axes, choice, strict=True):
-            if end := axis.open_end(index):
-                yield f"{axis.key} is at the {end} end of its range, so a better choice may lie beyond."
-
-
-def _standing(requirement: Requirement, batch: Batch) -> dict[str, Any]:
-    values = batch.values(requirement.metric)
-    slack = requirement.slack(values, paired=batch.is_paired)
-    on_mean = requirement.share is None
-    return {
-        "text": requirement.text,
-        "metric": requirement.metric,
-        "limit": requirement.limit,
-        "share": requirement.share,
-        "value": batch.entry(requirement.metric)["mean"]
-        if on_mean
-        else finite(requirement.value_at(slack.estimate)),
-        "bound": finite(requirement.value_at(slack.low)),
-        "share_met": requirement.share_met(values),
-        "met": slack.low >= 0,
-    }

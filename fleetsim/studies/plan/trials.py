@@ -110,6 +110,6 @@ class Trials:
             return Lead(merits[0] - merits[1], count >= self.most, 0.0)
         mean, luck = float(gains.mean()), float(np.nanstd(other[:count]))
         margin = float(stdtrit(len(gains) - 1, 0.99) * gains.std(ddof=1)) / math.sqrt(len(gains))
-        is_seen = count >= CLOSE_LOOK or abs(mean) > luck
+        is_seen = count >= CLOSE_LOOK or abs(mean) - margin > luck
         is_clear = is_seen and abs(mean) - margin >= -_INDIFFERENCE * luck
         return Lead(mean, is_clear or count >= self.most, _INDIFFERENCE * luck)
