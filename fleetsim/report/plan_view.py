@@ -95,7 +95,7 @@ def mapped(document: Mapping[str, Any]) -> dict[str, tuple[list[dict[str, Any]],
     maps = {}
     if extra := extra_of(document):
         entries = [row["extra"][extra] for row in document["tried"]]
-        maps[extra] = rows(extra, entries), f"{extra_label(document, extra)}. {shown}."
+        maps[extra] = rows(extra, entries), f"{extra_label(document, extra)}, which is 0. {shown}."
     for number, requirement in enumerate(document["requirements"]):
         name, entries = requirement["metric"], [level_of(row, number) for row in document["tried"]]
         maps[name] = rows(name, entries), f"For {requirement['text']}. {shown}."
