@@ -23,7 +23,7 @@ MAX_HEAT_FACTOR = 100.0
 
 
 def check_size(scenario: Scenario) -> None:
-    expected = dict(_expected_events(scenario))
+    expected = dict(expected_events(scenario))
     if sum(expected.values()) > MAX_FAULTS_A_REPLICATE:
         raise InputError(
             f"{max(expected, key=expected.__getitem__)}: a replicate could hold "
@@ -52,7 +52,7 @@ def check_size(scenario: Scenario) -> None:
             )
 
 
-def _expected_events(scenario: Scenario) -> Iterator[tuple[str, float]]:
+def expected_events(scenario: Scenario) -> Iterator[tuple[str, float]]:
     """Bounds, each after the key that drives it. Factors count at their largest."""
     hosts, hours = scenario.fleet.hosts, (scenario.run.days + scenario.run.known_warmup_days) * 24
 

@@ -23,7 +23,7 @@ class Run(Section):
     replicates: Annotated[Whole, Field(ge=1, le=MAX_REPLICATES)] = 10
     precision: Annotated[dict[str, Positive], BeforeValidator(_by_figure)] = Field(default_factory=dict)
     """By figure, the most that its 95% interval may reach to either side."""
-    max_replicates: Annotated[Whole, Field(ge=10, le=MAX_REPLICATES)] = 500
+    max_replicates: Annotated[Whole, Field(ge=10, le=MAX_REPLICATES)] | Literal["auto"] = "auto"
     seed: Annotated[Whole, Field(ge=0)] = 0
     workers: Annotated[Whole, Field(ge=1, le=1024)] | Literal["auto"] = "auto"
     events: bool = False

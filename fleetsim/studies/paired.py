@@ -53,11 +53,11 @@ class PairedRuns(NamedTuple):
 
 def run_paired(scenarios: Sequence[Prepared], pool: Pool) -> PairedRuns:
     """All get the most replicates that any asks for. The first's `run.precision` is for the differences."""
-    run = scenarios[0].with_run(replicates=max(each.run.replicates for each in scenarios)).run
+    asked = scenarios[0].with_run(replicates=max(each.run.replicates for each in scenarios))
     batches = [Batch(each.with_run(events=False, precision={})) for each in scenarios]
     first, *others = batches
     warnings = grow_until_precise(
-        batches, run, pool, lambda name: [_difference(first, other, name).entry for other in others]
+        batches, asked, pool, lambda name: [_difference(first, other, name).entry for other in others]
     )
     if first.count < 2:
         warnings.append("One replicate gives no interval, and so no verdict. Raise run.replicates.")

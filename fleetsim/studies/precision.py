@@ -4,8 +4,9 @@ import math
 from collections.abc import Callable, Sequence
 
 from fleetsim.results.intervals import Entry
-from fleetsim.scenario.run import MAX_REPLICATES, Run
+from fleetsim.scenario.run import MAX_REPLICATES
 from fleetsim.studies.batch import Batch, first_instant
+from fleetsim.studies.effort import most_replicates
 from fleetsim.studies.inputs import Prepared
 from fleetsim.studies.workers import Pool
 
@@ -19,10 +20,11 @@ def check_precision(prepared: Prepared) -> None:
 
 
 def grow_until_precise(
-    batches: Sequence[Batch], run: Run, pool: Pool, entries_of: Callable[[str], list[Entry]]
+    batches: Sequence[Batch], prepared: Prepared, pool: Pool, entries_of: Callable[[str], list[Entry]]
 ) -> list[str]:
-    """`entries_of` gives the intervals of a figure by its name. Returns a warning for each too wide."""
-    count = max(run.replicates, min(_FEWEST, run.max_replicates)) if run.precision else run.replicates
+    """As `prepared` asks. `entries_of` gives a figure's intervals. Returns a warning for each too wide."""
+    run, limit = prepared.run, most_replicates(prepared)
+    count = max(run.replicates, min(_FEWEST, limit)) if run.precision else run.replicates
     while True:
         pool.grow(batches, count)
         margins = {name: [_margin(entry) for entry in entries_of(name)] for name in run.precision}
@@ -30,10 +32,10 @@ def grow_until_precise(
             name: max((m for m in each if m is not None), default=0.0) for name, each in margins.items()
         }
         needed = max((count * (widest[name] / most) ** 2 for name, most in run.precision.items()), default=0)
-        if needed <= count or count >= run.max_replicates:
+        if needed <= count or count >= limit:
             break
         # The estimate of what is needed is rough, so no round goes further than to double.
-        count = min(2 * math.ceil(min(max(needed, 1.1 * count), 2 * count) / 2), run.max_replicates)
+        count = min(2 * math.ceil(min(max(needed, 1.1 * count), 2 * count) / 2), limit)
     warnings = []
     for name, most in run.precision.items():
         if None in margins[name]:

@@ -26,7 +26,7 @@ def run_replicates(
     run = prepared.run
     pool = Pool(workers or run.workers, on_replicate)
     batch = Batch(with_warmup(prepared, pool), scratch / "events.csv" if run.events else None)
-    shortfalls = grow_until_precise([batch], run, pool, lambda name: [batch.entry(name)])
+    shortfalls = grow_until_precise([batch], batch.prepared, pool, lambda name: [batch.entry(name)])
     record = batch.record()
     record.summary["warnings"] += shortfalls
     record.details["chose_warmup"] = run.warmup_days == "auto"

@@ -56,7 +56,9 @@ def plan(monkeypatch):
         monkeypatch.setattr(Batch, "record", record)
         monkeypatch.setattr("fleetsim.studies.plan.study.files_of", lambda record: {})
         monkeypatch.setattr("fleetsim.studies.plan.study.scenario_files", lambda *_: {})
-        return fleetsim.plan(scenario(fleet={"hosts": 1}, run={"seed": seed}), vary, require, **goal).summary
+        return fleetsim.plan(
+            scenario(fleet={"hosts": 1}, run={"seed": seed, "max_replicates": 500}), vary, require, **goal
+        ).summary
 
     return run
 

@@ -3,6 +3,8 @@
 import pytest
 
 import fleetsim
+from fleetsim.studies.effort import most_replicates
+from fleetsim.studies.inputs import Preparer
 from tests.support import exponential, mean, run, scenario
 
 CRASHES = {
@@ -97,3 +99,18 @@ def test_the_other_studies_choose_a_warmup_too(monkeypatch):
     assert [study.summary["run"]["warmup_days"] for study in studies] == [14] * 3
     fixed = scenario(CRASHES, fleet={"hosts": 1}, run={"warmup_days": 14})
     assert fleetsim.risk(base, years=20).summary == fleetsim.risk(fixed, years=20).summary
+
+
+@pytest.mark.parametrize(
+    ("keys", "most"),
+    [
+        ({}, 4000),
+        ({"run": {"days": 32}}, 1000),
+        ({"run": {"days": 365}}, 500),
+        ({"services": {"s": {}}}, 500),
+        ({"run": {"max_replicates": 10, "replicates": 12}}, 12),
+    ],
+)
+def test_cheap_scenarios_may_take_more_replicates(keys, most):
+    """5 faults a day, and the day itself."""
+    assert most_replicates(Preparer().prepare(scenario(CRASHES, keys))) == most

@@ -64,7 +64,7 @@ class _Curve(NamedTuple):
     def peak_top(self) -> float:
         """A lone peak lies beside the highest point. One of its flanks may flatten out, and bound nothing."""
         top = max(self.ys)
-        beside = [gap for gap in self._gaps() if top in self.ys[gap : gap + 2]]
+        beside = [gap for gap in self._gaps() if top in self.ys[gap : gap + 2] and self.ys.count(top) == 1]
         return max([top, *(y for gap in beside for y in self._lines_over(gap) if y < math.inf)])
 
     def _gaps(self) -> list[int]:

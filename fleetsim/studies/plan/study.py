@@ -11,6 +11,7 @@ from fleetsim.results.folder import files_of, scenario_files
 from fleetsim.results.sweep_folder import row_of
 from fleetsim.results.tally import SHARE_METRICS
 from fleetsim.studies.batch import Batch, first_instant
+from fleetsim.studies.effort import most_replicates
 from fleetsim.studies.paired import SIZES_DIFFER, jobs_accelerators
 from fleetsim.studies.plan.confirmation import best_confirmed, doubts_about_size
 from fleetsim.studies.plan.findings import close_calls, doubts_about, standing_of, tried_rows
@@ -41,7 +42,7 @@ class Plan:
             )
         self._ends = list(dict.fromkeys([grid.corners[0], grid.corners[-1]]))
         self._run = grid.prepared(self._ends[0]).run
-        self._most = max(self._run.max_replicates, self._run.replicates)
+        self._most = min(most_replicates(grid.prepared(end)) for end in self._ends)
         self._instants = [first_instant(grid.prepared(end)) for end in self._ends]
         for instant in self._instants:
             self._check_names(instant)
