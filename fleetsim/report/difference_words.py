@@ -57,4 +57,4 @@ def tail_and_cost(metrics: Mapping[str, Any]) -> list[str]:
 
 
 def title(document: Mapping[str, Any]) -> str:
-    return str(document["description"]).strip().partition("\n")[0]
+    return words.first_line(document["description"])

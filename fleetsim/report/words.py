@@ -180,7 +180,11 @@ def parts_of(table: Mapping[str, Entry]) -> dict[str, float]:
 
 
 def title(scenario: Scenario) -> str:
-    return scenario.description.strip().partition("\n")[0]
+    return first_line(scenario.description)
+
+
+def first_line(description: str) -> str:
+    return description.strip().partition("\n")[0]
 
 
 def counted(count: float, noun: str) -> str:

@@ -1,6 +1,5 @@
 """The result of `compare`, `explain` or `plan`, and its folder."""
 
-import hashlib
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from typing import Any, Protocol
 
 from fleetsim.results import atomic, folder
 from fleetsim.results.record import RunRecord
-from fleetsim.results.tables import Columns, to_csv
+from fleetsim.results.tables import Columns, by_column, to_csv
 from fleetsim.scenario.federation import AnyScenario
 from fleetsim.version import FORMAT, __version__
 
@@ -30,8 +29,7 @@ class Answer:
 
     @cached_property
     def table(self) -> Columns:
-        rows = [self._cells(row) for row in self.document[_ROWS[self.kind]]]
-        return {name: [row.get(name) for row in rows] for name in {n: 0 for row in rows for n in row}}
+        return by_column([self._cells(row) for row in self.document[_ROWS[self.kind]]])
 
     def _cells(self, row: Mapping[str, Any]) -> dict[str, Any]:
         cells = (
@@ -50,10 +48,6 @@ class Question(Protocol):
     fingerprint: str
 
     def answer(self, on_replicate: Callable[[], None] = ...) -> Answer: ...
-
-
-def fingerprint_of(question: object) -> str:
-    return hashlib.sha256(json.dumps([__version__, question]).encode()).hexdigest()[:16]
 
 
 def header_of(fingerprint: str, warnings: Sequence[str], record: RunRecord) -> dict[str, Any]:
@@ -78,5 +72,9 @@ def save(answer: Answer, path: Path, page: str) -> None:
         folder.REPORT: page,
         summary: folder.to_json(answer.document),
     }
-    is_held = check_out(path, answer.kind, answer.document["fingerprint"])
-    folder.write_once(path, {**answer.files, **own}, summary, is_held=is_held)
+    folder.write_once(
+        path,
+        {**answer.files, **own},
+        is_held=check_out(path, answer.kind, answer.document["fingerprint"]),
+        is_same=lambda: folder.read_json(path / summary) == json.loads(own[summary]),
+    )

@@ -31,7 +31,12 @@ def fingerprint(scenario: AnyScenario, inputs: Mapping[str, bytes]) -> str:
     data["run"]["workers"] = None
     data = with_files(data, dict.fromkeys(files_in(data)))
     digests = {key: hashlib.sha256(content).hexdigest() for key, content in inputs.items()}
-    return hashlib.sha256(json.dumps([__version__, data, digests]).encode()).hexdigest()[:16]
+    return fingerprint_of(data, digests)
+
+
+def fingerprint_of(*plain_data: object) -> str:
+    """It changes with the version of fleetsim too."""
+    return hashlib.sha256(json.dumps([__version__, *plain_data]).encode()).hexdigest()[:16]
 
 
 def input_files(scenario: AnyScenario, read: Callable[[Path], bytes] = text.read_bytes) -> dict[str, bytes]:
@@ -91,14 +96,17 @@ def files_of(record: RunRecord) -> dict[str, atomic.Content]:
 
 def save(record: RunRecord, folder: Path, page: str | None) -> None:
     files = ({REPORT: page} if page else {}) | files_of(record)
-    write_once(folder, files, SUMMARY, is_held=check_out(folder, record.details["fingerprint"]))
+    is_held = check_out(folder, record.details["fingerprint"])
+    write_once(folder, files, is_held=is_held, is_same=lambda: read_json(folder / SUMMARY) == record.summary)
 
 
-def write_once(folder: Path, files: Mapping[str, atomic.Content], summary: str, *, is_held: bool) -> None:
+def write_once(
+    folder: Path, files: Mapping[str, atomic.Content], *, is_held: bool, is_same: Callable[[], bool]
+) -> None:
     """Nothing is ever overwritten. Saving the same result again only restores files that have gone."""
     if not is_held:
         atomic.write_folder(folder, files)
-    elif read_json(folder / summary) == json.loads(str(files[summary])):
+    elif is_same():
         atomic.restore(folder, files)
     else:
         raise InputError(f"out: {folder} holds a different result of this scenario. Choose a new folder.")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from fleetsim.errors import InputError
 from fleetsim.results import atomic
-from fleetsim.results.folder import SCENARIO, scenario_files
+from fleetsim.results.folder import SCENARIO, scenario_files, write_once
 from fleetsim.scenario.federation import AnyScenario
 
 
@@ -24,11 +24,9 @@ def check_out(folder: Path, scenario: AnyScenario, inputs: Mapping[str, bytes], 
 def save(
     folder: Path, scenario: AnyScenario, inputs: Mapping[str, bytes], own: Mapping[str, str], summary: str
 ) -> None:
-    """Nothing is ever overwritten. Saving the same result again only restores files that have gone."""
-    files = {**scenario_files(scenario, inputs), **own}
-    if not check_out(folder, scenario, inputs, summary):
-        atomic.write_folder(folder, files)
-        return
-    if not atomic.holds(folder / summary, own[summary]):
-        raise InputError(f"out: {folder} holds a different result of this scenario. Choose a new folder.")
-    atomic.restore(folder, files)
+    write_once(
+        folder,
+        {**scenario_files(scenario, inputs), **own},
+        is_held=check_out(folder, scenario, inputs, summary),
+        is_same=lambda: atomic.holds(folder / summary, own[summary]),
+    )

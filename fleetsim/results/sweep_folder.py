@@ -8,7 +8,7 @@ from typing import Any
 from fleetsim.errors import InputError
 from fleetsim.results import atomic, folder
 from fleetsim.results.record import RunRecord
-from fleetsim.results.tables import Columns, to_csv
+from fleetsim.results.tables import Columns, by_column, to_csv
 from fleetsim.version import FORMAT, __version__
 
 MANIFEST = "sweep.json"
@@ -49,8 +49,7 @@ def columns_of(rows: Sequence[Row]) -> Columns:
         for name, entry in {**row["metrics"], **named}.items():
             cells |= {name: entry["mean"], f"{name}_low": entry["low"], f"{name}_high": entry["high"]}
         flat.append(cells | {name: row["run"].get(name) for name in ("replicates", "warmup_days")})
-    columns = {name: [cells.get(name) for cells in flat] for name in {n: 0 for cells in flat for n in cells}}
-    return columns | {name: [row[name] for row in rows] for name in ("error", "folder")}
+    return by_column(flat) | {name: [row[name] for row in rows] for name in ("error", "folder")}
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+from collections.abc import Mapping, Sequence
 from types import NoneType
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +18,12 @@ if TYPE_CHECKING:
 
 Columns = dict[str, list[Any]]
 """None is an undefined value."""
+
+
+def by_column(rows: Sequence[Mapping[str, Any]]) -> Columns:
+    """In the order in which the names first come. A row that lacks one is undefined in it."""
+    names = dict.fromkeys(name for row in rows for name in row)
+    return {name: [row.get(name) for row in rows] for name in names}
 
 
 def cell(value: Any) -> Any:

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from fleetsim.errors import InputError
-from fleetsim.results.answer_folder import Answer, fingerprint_of, header_of
+from fleetsim.results.answer_folder import Answer, header_of
 from fleetsim.results.contrasts import blind_spots, warnings_by_point
 from fleetsim.results.differences import OF_WHAT_WAS_ASKED, SHARES_OF_USEFUL_TIME
-from fleetsim.results.folder import files_of
+from fleetsim.results.folder import files_of, fingerprint_of
 from fleetsim.results.sweep_folder import Row, row_of
 from fleetsim.studies.batch import first_instant
 from fleetsim.studies.inputs import Prepared

@@ -6,9 +6,9 @@ from typing import Any
 
 from fleetsim.errors import InputError
 from fleetsim.policies.registry import PolicyFactory
-from fleetsim.results.answer_folder import Answer, fingerprint_of, header_of
+from fleetsim.results.answer_folder import Answer, header_of
 from fleetsim.results.differences import direction_of
-from fleetsim.results.folder import files_of
+from fleetsim.results.folder import files_of, fingerprint_of
 from fleetsim.scenario.federation import AnyScenario
 from fleetsim.scenario.loading import to_data
 from fleetsim.studies.batch import first_instant

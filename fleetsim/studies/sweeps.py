@@ -69,7 +69,7 @@ def pending(points: Sequence[Point], folder: SweepFolder) -> list[Prepared]:
 
 def run_into(folder: SweepFolder, prepared: Prepared, cores: int | None = None) -> None:
     """`cores` is the most that the point may use, whatever its `run.workers` says."""
-    asked = prepared.setup.scenario.run.workers
+    asked = prepared.run.workers
     workers = cores if cores is None or asked == "auto" else min(cores, asked)
     error = _attempt(prepared, lambda record: folder.save_point(prepared.fingerprint, record), workers)
     if error:

@@ -14,7 +14,8 @@ FAULT_RATE_FACTOR = "fault_rate_factor"
 MAX_LISTED = 500
 _MOST_STEPS = 100_000
 _LINEAR_STEPS, _STEPS_A_DECADE = 50, 40
-_NUMBER = r"\s*[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?\s*"
+NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+_END = rf"\s*{NUMBER}\s*"
 
 
 class Span(NamedTuple):
@@ -47,7 +48,7 @@ class Axis:
 
 def parse_span(text: str) -> Span | None:
     """None if it is not of the form LOW:HIGH or LOW:HIGH:STEP."""
-    if not re.fullmatch(rf"{_NUMBER}:{_NUMBER}(:{_NUMBER})?", text):
+    if not re.fullmatch(rf"{_END}:{_END}(:{_END})?", text):
         return None
     return Span(
         *(

@@ -13,12 +13,13 @@ from scipy.special import bdtr, ndtri, stdtrit
 from fleetsim.errors import InputError
 from fleetsim.results.differences import ROUNDING
 from fleetsim.results.pairs import doubt_of_pairs, margin_of_pairs
+from fleetsim.studies.plan.axes import NUMBER
 
 RISK = 0.05
 """Of calling a requirement met that is not."""
 _RISK_OF_DROPPING = 0.005
 """A choice that is dropped never comes back, so that takes more evidence."""
-_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?\s*%?"
+_NUMBER = rf"{NUMBER}\s*%?"
 _PATTERN = re.compile(rf"\s*(.*?\S)\s*(>=|<=|>|<)\s*({_NUMBER})\s*(?:@\s*({_NUMBER})\s*)?")
 
 

@@ -23,7 +23,7 @@ class _Outlook(NamedTuple):
     """Of a box whose corners are all no good."""
 
     is_hopeless: bool
-    axis: int | None
+    axis: int
     """The one along which there is most room for a better choice."""
 
 

@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 
 from fleetsim.errors import InputError, suggest
-from fleetsim.results.answer_folder import Answer, fingerprint_of, header_of
+from fleetsim.results.answer_folder import Answer, header_of
 from fleetsim.results.contrasts import blind_spots
 from fleetsim.results.differences import OF_WHAT_WAS_ASKED, SHARES_OF_USEFUL_TIME
-from fleetsim.results.folder import files_of, scenario_files
+from fleetsim.results.folder import files_of, fingerprint_of, scenario_files
 from fleetsim.results.sweep_folder import row_of
 from fleetsim.results.tally import SHARE_METRICS
 from fleetsim.studies.batch import Batch, first_instant
@@ -77,27 +77,14 @@ class Plan:
         objective = self._objective(trials)
         self._refuse_undefined(trials, objective)
         search = Search(trials, self._requirements, objective)
-        while not (confirmed := best_confirmed(search, self._run)):
-            closest = self._closest(trials, search)
-            if closest in search.barred or not trials.surely_meets(closest, self._requirements):
-                break  # Else the replicates that it just got have cleared it.
-        choice = confirmed[0] if confirmed else None
-        shown, batch = confirmed or (closest, trials.batches[closest])
-        if (
-            choice is not None
-            and objective.is_metric
-            and trials.merit(choice, objective, trials.most) == -math.inf
-        ):
-            raise InputError(
-                f"run.days: {objective.names[0]} has no mean for any choice that meets the requirements. "
-                "It is undefined, or the end of the run hides it."
-            )
-        reason = reason_for(trials, self._requirements, shown) if choice is None else None
+        shown, fresh = self._decide(search)
+        choice, batch = (shown, fresh) if fresh else (None, trials.batches[shown])
+        reason = None if fresh else reason_for(trials, self._requirements, shown)
         record = batch.record()
         warnings = [
             *self._blind_spots(trials, objective),
             *doubts_about(search, choice),
-            *(doubts_about_size(batch) if confirmed else ()),
+            *(doubts_about_size(fresh) if fresh else ()),
             *(warning for each in warmed for warning in each.warnings),
             *record.summary["warnings"],
         ]
@@ -127,6 +114,21 @@ class Plan:
             self.kind, document, {**files, **scenario_files(record.scenario, record.inputs)}, record.scenario
         )
 
+    def _decide(self, search: Search) -> tuple[Choice, Batch | None]:
+        """The winner and the replicates that confirmed it; or the closest choice, and none."""
+        trials, objective = search.trials, search.objective
+        while not (confirmed := best_confirmed(search, self._run)):
+            closest = self._closest(search)
+            # The replicates that it just got may have cleared it.
+            if closest in search.barred or not trials.surely_meets(closest, self._requirements):
+                return closest, None
+        if objective.is_metric and trials.merit(confirmed[0], objective, trials.most) == -math.inf:
+            raise InputError(
+                f"run.days: {objective.names[0]} has no mean for any choice that meets the requirements. "
+                "It is undefined, or the end of the run hides it."
+            )
+        return confirmed
+
     def _objective(self, trials: Trials) -> Objective:
         keys = [axis.key for axis in self._grid.axes]
         is_priced = any(any(batch.values("cost_usd")) for batch in trials.batches.values())
@@ -145,8 +147,9 @@ class Plan:
                 hint = " It needs a job, and 7 days or more." if name.endswith("week_goodput") else ""
                 raise InputError(f"{flag}: {name} is undefined at every end of the ranges.{hint}")
 
-    def _closest(self, trials: Trials, search: Search) -> Choice:
+    def _closest(self, search: Search) -> Choice:
         """Of those that were too close to call, or else of the few that look it, on enough replicates."""
+        trials = search.trials
         count = min(max(self._run.replicates, CLOSE_LOOK), trials.most)
 
         def ranked(choices: Sequence[Choice]) -> list[Choice]:

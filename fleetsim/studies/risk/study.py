@@ -31,7 +31,7 @@ _MOST_SIFTED = 1_000_000
 
 
 def years_to_sift(prepared: Prepared) -> int:
-    budget = prepared.setup.scenario.run.replicates
+    budget = prepared.run.replicates
     return min(SIFTED_A_YEAR * budget, _MOST_SIFTED) if random_incidents(prepared.setup) else 0
 
 
