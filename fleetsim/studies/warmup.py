@@ -10,12 +10,12 @@ from functools import cache, partial
 
 import numpy as np
 
-from fleetsim.models.roster import WEEK_H, Roster
+from fleetsim.models.fault_times import lasting_h
+from fleetsim.models.roster import WEEK_H
 from fleetsim.results.differences import changes_of, difference_of
 from fleetsim.scenario.limits import check_size
 from fleetsim.scenario.run import MAX_DAYS, MAX_REPLICATES
 from fleetsim.studies.batch import Batch
-from fleetsim.studies.caveats.settling import lasting_h
 from fleetsim.studies.inputs import Prepared
 from fleetsim.studies.workers import Pool
 
@@ -57,10 +57,7 @@ def with_warmup(prepared: Prepared, pool: Pool) -> Prepared:
 
 def _least_days(prepared: Prepared) -> float:
     """Three times the slowest repair, in whole fortnights: the pilots may not meet a rare one."""
-    slowest_h = max(
-        max(lasting_h(own.scenario, Roster(own.scenario.repair.shifts.values())).values(), default=0.0)
-        for own in prepared.clusters
-    )
+    slowest_h = max(max(lasting_h(own.scenario).values(), default=0.0) for own in prepared.clusters)
     return 14.0 * min(max(1, math.ceil(1.5 * slowest_h / WEEK_H)), MAX_DAYS // 14)
 
 

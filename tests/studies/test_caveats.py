@@ -156,3 +156,15 @@ def test_a_sound_scenario_has_none():
 def test_a_doubtful_one_says_why(change, words):
     length = {} if words in OF_A_WHOLE_RUN else {"days": 2, "warmup_days": 0, "replicates": 1}
     assert any(words in warning for warning in run(SOUND, change, run=length).summary["warnings"])
+
+
+@pytest.mark.parametrize(("slow_hosts", "is_said"), [((3,), False), ((3, 4, 5, 6), True)])
+def test_open_repairs_are_a_warning_only_if_they_hide_the_median(slow_hosts, is_said):
+    result = run(
+        fleet={"hosts": 8},
+        faults={"quick": {"fixed_by": {"reboot": 1}}, "slow": {"fixed_by": {"wait": 1}}},
+        repair={"remedies": {"reboot": {"time_h": 1}, "wait": {"time_h": 5000}}},
+        incidents=at((0, "quick", 0, 1, 2), (0, "slow", *slow_hosts)),
+    )
+    assert result.summary["metrics"]["repair_p99_h"]["mean"] is None
+    assert any("still open" in warning for warning in result.summary["warnings"]) == is_said

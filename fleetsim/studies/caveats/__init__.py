@@ -11,6 +11,7 @@ from fleetsim.studies.caveats import (
     blocked_repairs,
     evidence,
     idle_settings,
+    idle_workloads,
     pooling,
     settling,
     site,
@@ -28,7 +29,7 @@ def caveats(setup: AnySetup, tally: Tally, of_clusters: Mapping[str, Tally]) -> 
         *evidence.hidden_figures(shared, tally),
         *pooling.of_global_jobs(federation, setup.whole, tally),
         *pooling.misfits(federation),
-        *pooling.without_effect(federation),
+        *idle_workloads.of_clusters(federation),
     ]
     where: dict[str, list[str]] = {}
     for name, own in setup.clusters.items():
@@ -47,10 +48,10 @@ def _of_cluster(setup: Setup, tally: Tally) -> list[str]:
     roster = Roster(scenario.repair.shifts.values())
     return [
         *blocked_repairs.jams(tally),
-        *blocked_repairs.without_effect(scenario),
+        *idle_settings.of_fabric(scenario),
         *settling.dead_ends(scenario, roster),
         *settling.overload(scenario, roster, daily),
-        *settling.short_warmup(scenario, roster),
+        *settling.short_warmup(scenario),
         *settling.levels_of_their_own(scenario, tally),
         *evidence.rare_faults(scenario, tally),
         *evidence.hidden_figures(own, tally),
@@ -62,11 +63,12 @@ def _of_cluster(setup: Setup, tally: Tally) -> list[str]:
         *workloads.supercritical(tally),
         *workloads.strained_services(scenario, tally),
         *workloads.failures_counted_twice(scenario),
-        *workloads.without_effect(scenario),
+        *idle_workloads.of_queue(scenario),
         *step_times.long_hops(scenario),
         *step_times.absurd_offsets(scenario, tally),
-        *idle_settings.without_effect(setup, tally),
-        *idle_settings.of_offsets(scenario),
+        *evidence.unmet_plans(scenario, tally),
+        *idle_workloads.of_jobs(setup),
+        *idle_workloads.of_offsets(scenario),
         *idle_settings.of_faults(scenario),
         *idle_settings.of_repair(scenario),
         *idle_settings.unused(scenario),

@@ -1,12 +1,8 @@
-"""Repairs that waited for one another, and keys of a pod that did nothing."""
+"""Repairs that waited for one another."""
 
 from collections.abc import Iterator
 
 from fleetsim.results.tally import Tally
-from fleetsim.scenario.fabric import units_of
-from fleetsim.scenario.hardware import Network
-from fleetsim.scenario.neighbors import AXES
-from fleetsim.scenario.schema import Scenario
 
 
 def jams(tally: Tally) -> Iterator[str]:
@@ -15,7 +11,7 @@ def jams(tally: Tally) -> Iterator[str]:
     standing = [n for n, hosts in enumerate(tally.values("surprises", "deadlock.hosts")) if hosts]
     stuck = tally.values("surprises", "hosts_stuck")
     for what, replicates, how in (
-        ("deadlock", [n for n in standing if n not in livelocked], "each waited for another's repair"),
+        ("deadlock", sorted(set(standing) - set(livelocked)), "each waited for another's repair"),
         ("livelock", livelocked, "had given up and tried again without ever starting"),
     ):
         if not replicates:
@@ -40,21 +36,3 @@ def _hosts(tally: Tally, what: str, replicate: int) -> str:
     if count > len(named):
         named.append(f"{count - len(named):,} more")
     return f"{', '.join(named[:-1])} and {named[-1]}"
-
-
-def without_effect(scenario: Scenario) -> Iterator[str]:
-    remedies, network = scenario.repair.remedies, scenario.network
-    if scenario.policy.repair.name != "naive" and not any(remedy.neighbors for remedy in remedies.values()):
-        yield "policy.repair does nothing, since no remedy needs its neighbors."
-    for name, fault in scenario.fabric_faults.items():
-        if not units_of(scenario, name):
-            yield f"fabric_faults.{name} does nothing, since static wiring has no optical switches."
-        elif not (fault.rate_per_1000_unit_days or fault.at_h):
-            yield f"fabric_faults.{name} does nothing, since it has no rate and no at_h."
-        elif any(time_h >= scenario.run.days * 24 for time_h in fault.at_h):
-            yield f"fabric_faults.{name}.at_h has a time after the end of the run."
-    can_fail = any(fault.unit == "switch" for fault in scenario.fabric_faults.values())
-    if not can_fail and network.optical_switches != Network().optical_switches:
-        yield "network.optical_switches does nothing, since no fabric fault strikes a switch."
-    if can_fail and network.optical_switches < AXES:
-        yield f"network.optical_switches is below {AXES}, so some axis has no switch that can fail."

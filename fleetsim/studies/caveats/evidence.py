@@ -43,9 +43,11 @@ def hidden_figures(scenario: Scenario, tally: Tally) -> Iterator[str]:
                 f"The job '{job}' kept no step in {starved} of {len(steps)} replicates. "
                 f"Its figures for a step may leave those out."
             )
-    if where := hidden("metrics", "repair_p99_h"):
-        also = " and repair_p50_h" if hidden("metrics", "repair_p50_h") else ""
-        yield f"Repairs still open at the end hide repair_p99_h{also} in {where}."
+    # Any busy fleet has a few repairs open at the end, and a null repair_p99_h misleads nobody.
+    medians_h = tally.values("metrics", "repair_p50_h")
+    if medians_h.count(math.inf) > len(medians_h) / 2:
+        where = hidden("metrics", "repair_p50_h")
+        yield f"So many repairs were still open at the end that they hide even repair_p50_h in {where}."
     if where := hidden("metrics", "wait_p99_h"):
         also = " and wait_p50_h" if hidden("metrics", "wait_p50_h") else ""
         yield f"Jobs still waiting at the end hide wait_p99_h{also} in {where}, and wait_mean_h is too low."
@@ -79,3 +81,19 @@ def uncertain_keys(scenario: Scenario) -> Iterator[str]:
             f"With uncertainty, an interval needs 4 replicates, and is wider than it need be with fewer than "
             f"{_FEW_FOR_UNCERTAINTY}. Raise run.replicates, or set uncertainty=null."
         )
+
+
+def unmet_plans(scenario: Scenario, tally: Tally) -> Iterator[str]:
+    """What the scenario set out, and the run did not get to."""
+    if waiting := max(tally.values("surprises", "jobs_not_started_at_once")):
+        yield f"The jobs do not all fit at once: {waiting:.0f} began by waiting, which lowers goodput."
+    if waiting := max(tally.values("surprises", "replicas_not_started_at_once")):
+        yield (
+            f"The replicas do not all fit: {waiting:.0f} began by waiting, so their services lack slots. "
+            f"At equal priority, jobs are placed first."
+        )
+    if missed := max(tally.values("surprises", "scripted_faults_missed")):
+        yield f"Incidents missed up to {missed:.0f} hosts, which were out of service or had that unit dead."
+    for name in scenario.campaigns:
+        if left := max(tally.values("surprises", f"not_reached.{name}")):
+            yield f"campaigns.{name} had up to {left:.0f} hosts still to do when the run ended."

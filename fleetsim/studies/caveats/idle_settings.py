@@ -1,16 +1,16 @@
-"""Settings that did nothing, or not what their author is likely to expect."""
+"""Settings of hosts, faults and repair that do nothing, or not what their author is likely to expect."""
 
 from collections.abc import Iterator
 
-from fleetsim.results.tally import Tally
 from fleetsim.scenario.draws import mean_of
-from fleetsim.scenario.effects import course_of, loss_of, random_faults, stops_jobs
-from fleetsim.scenario.geometry import footprint_of
+from fleetsim.scenario.effects import loss_of
+from fleetsim.scenario.fabric import units_of
+from fleetsim.scenario.hardware import Network
+from fleetsim.scenario.neighbors import AXES
 from fleetsim.scenario.playbooks import fix_chances, part_of, playbook_for
 from fleetsim.scenario.repair import Retirement
 from fleetsim.scenario.schema import Scenario
-from fleetsim.scenario.workloads import all_entries, job_entry, policy_of, standing_entries
-from fleetsim.sim.cluster import Setup
+from fleetsim.scenario.workloads import all_entries
 
 _IGNORED_BY = {
     "torus": (
@@ -22,53 +22,6 @@ _IGNORED_BY = {
     ),
     "switched": ("network.link_gbyte_s", "network.hosts_per_cube", "network.wiring"),
 }
-
-
-def without_effect(setup: Setup, tally: Tally) -> Iterator[str]:
-    scenario = setup.scenario
-    if waiting := max(tally.values("surprises", "jobs_not_started_at_once")):
-        yield f"The jobs do not all fit at once: {waiting:.0f} began by waiting, which lowers goodput."
-    if waiting := max(tally.values("surprises", "replicas_not_started_at_once")):
-        yield (
-            f"The replicas do not all fit: {waiting:.0f} began by waiting, so their services lack slots. "
-            f"At equal priority, jobs are placed first."
-        )
-    if missed := max(tally.values("surprises", "scripted_faults_missed")):
-        yield f"Incidents missed up to {missed:.0f} hosts, which were out of service or had that unit dead."
-    for name in scenario.campaigns:
-        if left := max(tally.values("surprises", f"not_reached.{name}")):
-            yield f"campaigns.{name} had up to {left:.0f} hosts still to do when the run ended."
-    stages = (stage for fault in random_faults(scenario) for stage in course_of(scenario, fault))
-    crashes = setup.log or any(stops_jobs(scenario, stage) for stage in stages)
-    for name, job in scenario.jobs.items():
-        if (
-            job.gradient_gbyte
-            and job.hosts_per_replica == footprint_of(scenario, job_entry(scenario, name)).hosts > 1
-        ):
-            yield f"jobs.{name}.gradient_gbyte does nothing, since the job is one replica."
-    for entry in all_entries(scenario):
-        job, key = entry.job, entry.key
-        if job.checkpoint_min == "ideal" and job.checkpoint_write_s:
-            yield f"{key}.checkpoint_write_s does nothing, since checkpoint_min is ideal."
-        if job.checkpoint_min == "auto" and job.checkpoint_write_s and scenario.incidents and not crashes:
-            yield f"{key}.checkpoint_min is auto and no crash has a rate, so the job never checkpoints."
-
-
-def of_offsets(scenario: Scenario) -> Iterator[str]:
-    users: dict[str, list[bool]] = {}
-    for entry in standing_entries(scenario):
-        job = entry.job
-        if job.workers_per_link > 1 and not job.copy_us:
-            yield f"{entry.key}.workers_per_link does nothing, since its copy_us is 0."
-        for key in () if job.shares_links else ("timing_noise", "retune_delay_min", "retune_s"):
-            if getattr(job, key):
-                yield f"{entry.key}.{key} does nothing, since no workers share a link."
-        key, choice = policy_of(scenario, entry, "offsets")
-        if choice.name != "none":
-            users.setdefault(key, []).append(job.shares_links)
-    for key, share_links in users.items():
-        if not any(share_links):
-            yield f"{key} does nothing, since no workers share a link. Set copy_us and workers_per_link."
 
 
 def of_faults(scenario: Scenario) -> Iterator[str]:
@@ -163,3 +116,21 @@ def unused(scenario: Scenario) -> Iterator[str]:
         section = getattr(scenario, name)
         if getattr(section, field) != type(section).model_fields[field].default:
             yield f"{key} does nothing, since network.kind is {kind}."
+
+
+def of_fabric(scenario: Scenario) -> Iterator[str]:
+    remedies, network = scenario.repair.remedies, scenario.network
+    if scenario.policy.repair.name != "naive" and not any(remedy.neighbors for remedy in remedies.values()):
+        yield "policy.repair does nothing, since no remedy needs its neighbors."
+    for name, fault in scenario.fabric_faults.items():
+        if not units_of(scenario, name):
+            yield f"fabric_faults.{name} does nothing, since static wiring has no optical switches."
+        elif not (fault.rate_per_1000_unit_days or fault.at_h):
+            yield f"fabric_faults.{name} does nothing, since it has no rate and no at_h."
+        elif any(time_h >= scenario.run.days * 24 for time_h in fault.at_h):
+            yield f"fabric_faults.{name}.at_h has a time after the end of the run."
+    can_fail = any(fault.unit == "switch" for fault in scenario.fabric_faults.values())
+    if not can_fail and network.optical_switches != Network().optical_switches:
+        yield "network.optical_switches does nothing, since no fabric fault strikes a switch."
+    if can_fail and network.optical_switches < AXES:
+        yield f"network.optical_switches is below {AXES}, so some axis has no switch that can fail."

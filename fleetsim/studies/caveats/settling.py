@@ -7,7 +7,7 @@ from statistics import fmean
 import numpy as np
 from scipy.special import fdtrc
 
-from fleetsim.models.fabric_repairs import fabric_repair_h
+from fleetsim.models.fault_times import expected_tries, found_after_h, lasting_h
 from fleetsim.models.rates import mean_rate_per_host_h
 from fleetsim.models.roster import WEEK_H, Roster
 from fleetsim.results.tables import Columns
@@ -15,7 +15,7 @@ from fleetsim.results.tally import Tally
 from fleetsim.scenario.draws import mean_of
 from fleetsim.scenario.effects import always_crashes, loss_of, random_faults, stops_jobs
 from fleetsim.scenario.fabric import fabric_faults_per_h
-from fleetsim.scenario.playbooks import chances_along, part_of, playbook_for, symptom_of
+from fleetsim.scenario.playbooks import chances_along, symptom_of
 from fleetsim.scenario.schema import Scenario
 
 
@@ -31,7 +31,7 @@ def dead_ends(scenario: Scenario, roster: Roster) -> Iterator[str]:
             )
         if mode.clears_h is not None:
             continue
-        crashes, hidden = stops_jobs(scenario, name), _found_after_h(scenario, name) is None
+        crashes, hidden = stops_jobs(scenario, name), found_after_h(scenario, name) is None
         if hidden and (crashes or loss_of(scenario, name).nics):
             when = "this crash strikes" if crashes else "loses one link too many to it"
             yield f"faults.{name}.detect_h is null, so a job that {when} hangs for good."
@@ -53,8 +53,8 @@ def overload(scenario: Scenario, roster: Roster, daily: Columns) -> Iterator[str
         * tries
         * mean_of(remedies[remedy].time_h)
         for name, mode in scenario.faults.items()
-        if _found_after_h(scenario, name) is not None and mode.clears_h is None
-        for remedy, tries in _expected_tries(scenario, name)
+        if found_after_h(scenario, name) is not None and mode.clears_h is None
+        for remedy, tries in expected_tries(scenario, name)
         if remedies[remedy].technician
     )
     work_h += sum(
@@ -84,17 +84,8 @@ def overload(scenario: Scenario, roster: Roster, daily: Columns) -> Iterator[str
                 )
 
 
-def lasting_h(scenario: Scenario, roster: Roster) -> dict[str, float]:
-    """How long each random fault or incident can take to end."""
-    lasts_h = {name: _lasts_h(scenario, roster, name) for name in random_faults(scenario)}
-    for name, fault in scenario.fabric_faults.items():
-        if fabric_faults_per_h(scenario, name):
-            lasts_h[name] = max(fabric_repair_h(scenario, name), _lead_h(scenario, fault.remedy))
-    return lasts_h | {name: mean_of(each.for_h) for name, each in scenario.incidents.items() if each.per_year}
-
-
-def short_warmup(scenario: Scenario, roster: Roster) -> Iterator[str]:
-    if lasts_h := lasting_h(scenario, roster):
+def short_warmup(scenario: Scenario) -> Iterator[str]:
+    if lasts_h := lasting_h(scenario):
         slowest = max(lasts_h, key=lasts_h.__getitem__)
         days = lasts_h[slowest] / 24
         if scenario.run.known_warmup_days < 2 * days and days > 0.01 * scenario.run.days:
@@ -128,49 +119,3 @@ def levels_of_their_own(scenario: Scenario, tally: Tally) -> Iterator[str]:
                 f"levels of their own. Plan on the spread."
             )
             return
-
-
-def _expected_tries(scenario: Scenario, fault: str) -> Iterator[tuple[str, float]]:
-    """How often each remedy is tried on one fault. An endless last one counts once."""
-    playbook, unfixed = playbook_for(scenario, fault), 1.0
-    for rung, (remedy, chance) in enumerate(zip(playbook, chances_along(scenario, fault), strict=True), 1):
-        if remedy in scenario.repair.remedies:
-            yield remedy, unfixed / chance if chance and rung == len(playbook) else unfixed
-        unfixed *= 1 - chance
-
-
-def _lasts_h(scenario: Scenario, roster: Roster, fault: str) -> float:
-    """The mean time to end a fault that needs every remedy and finds every shelf bare, with no queue."""
-    mode = scenario.faults[fault]
-    repair_h = 0.0
-    for name, tries in _expected_tries(scenario, fault):
-        remedy = scenario.repair.remedies[name]
-        work_h = math.ceil(tries) * mean_of(remedy.time_h)
-        if remedy.technician and roster.hours_a_week:
-            work_h = roster.mean_elapsed_h(work_h)
-        repair_h += work_h + _lead_h(scenario, name) if tries else 0.0
-    found_h = _found_after_h(scenario, fault) if playbook_for(scenario, fault) else None
-    if (
-        mode.worsens_to
-        and mode.worsens_h is not None
-        and (found_h is None or mean_of(mode.worsens_h) < found_h)
-    ):
-        return mean_of(mode.worsens_h) + _lasts_h(scenario, roster, mode.worsens_to)
-    if found_h is None:
-        return mean_of(mode.clears_h or 0.0)
-    return found_h + repair_h + (mean_of(mode.relapse_h or 0.0) if any(mode.relapses.values()) else 0.0)
-
-
-def _lead_h(scenario: Scenario, remedy: str) -> float:
-    part = scenario.parts.get(part_of(scenario, remedy) or "")
-    return mean_of(part.lead_time_h) if part and part.stock is not None else 0.0
-
-
-def _found_after_h(scenario: Scenario, fault: str) -> float | None:
-    """The mean time until the quickest way to find it does. None if there is no way."""
-    detect_h = scenario.faults[fault].detect_h
-    times_h = [] if detect_h is None else [mean_of(detect_h)]
-    for test in scenario.diagnosis.tests.values():
-        if test.every_h and (chance := test.sensitivity.get(fault)):
-            times_h.append(test.every_h * (1 / chance - 0.5))
-    return min(times_h, default=None)

@@ -1,4 +1,4 @@
-"""Signs that the queue or a service cannot keep up, and settings of theirs that do nothing."""
+"""Signs that the queue or a service cannot keep up, or that jobs do lasting harm."""
 
 import math
 from collections.abc import Iterator
@@ -8,14 +8,13 @@ import numpy as np
 from fleetsim.models.service_time import service_time
 from fleetsim.results.tables import Columns
 from fleetsim.results.tally import Tally
-from fleetsim.scenario.queue import LOGGED, NODE_FAIL, JobClass, Quarantine
+from fleetsim.scenario.queue import NODE_FAIL
 from fleetsim.scenario.schema import Scenario
 from fleetsim.scenario.workloads import all_entries, policy_of
 
 _ENOUGH_JOBS = 10
 _NO_SLACK = 0.995
 _HEAVY_TAIL = 3.5  # The mean square over the squared mean. A lognormal has that at a sigma of 1.12.
-_OF_DRAWN_JOBS = ("by_hour", "by_weekday", "min_accelerators", "max_accelerators", "size_exponent", "run_h")
 
 
 def growing_queue(scenario: Scenario, daily: Columns) -> Iterator[str]:
@@ -114,27 +113,3 @@ def failures_counted_twice(scenario: Scenario) -> Iterator[str]:
             f"faults.{NODE_FAIL} stands for every crash in a job log, so those of {others[0]} count twice. "
             "Set its rate to 0, or fit the job log again with --extends."
         )
-
-
-def without_effect(scenario: Scenario) -> Iterator[str]:
-    queue, rules, usual = scenario.queue, scenario.scheduler, JobClass()
-    for name, each in queue.classes.items():
-        if name == LOGGED and queue.file and not each.jobs_per_day:
-            for key in (*_OF_DRAWN_JOBS, "max_run_h"):
-                if getattr(each, key) != getattr(usual, key):
-                    yield f"queue.classes.{name}.{key} does nothing to the jobs of queue.file."
-        elif not each.jobs_per_day:
-            yield f"queue.classes.{name} has no jobs, since its jobs_per_day is 0."
-    for key in () if queue.file else ("columns", "time_unit", "date_order"):
-        if getattr(queue, key):
-            yield f"queue.{key} does nothing, since there is no queue.file."
-    entries = list(all_entries(scenario))
-    if rules.preempt_after_h is not None and not queue.file and len({e.job.priority for e in entries}) < 2:
-        yield "scheduler.preempt_after_h does nothing, since all jobs have the same priority."
-    if rules.cold_start_min and not rules.cold_spares:
-        yield "scheduler.cold_start_min does nothing, since scheduler.cold_spares is 0."
-    if rules.quarantine.crashes is None and rules.quarantine != Quarantine():
-        yield "scheduler.quarantine holds no job, since its crashes is null."
-    for entry in entries:
-        if entry.job.regrow_after_h and entry.job.min_size_share == 1:
-            yield f"{entry.key}.regrow_after_h does nothing, since its min_size_share is 1."

@@ -99,7 +99,7 @@ def _of_cluster(setup: Setup, tally: Tally) -> Iterator[str]:
     yield from blocked_repairs.jams(tally)
     yield from settling.dead_ends(scenario, roster)
     yield from settling.overload(scenario, roster, daily)
-    yield from settling.short_warmup(scenario, roster)
+    yield from settling.short_warmup(scenario)
     yield from evidence.replay(setup)
     yield from workloads.growing_queue(scenario, daily)
     yield from workloads.never_started(scenario, tally)
