@@ -10,7 +10,7 @@ from typing import NamedTuple
 from fleetsim.scenario.hardware import Fleet, Network
 
 MOST_SEGMENTS = 64
-FEWEST_SEGMENTS = 3
+_FEWEST_SEGMENTS = 3
 _TREE_EFFICIENCY = 0.92  # As in NCCL's own estimate.
 
 
@@ -120,7 +120,7 @@ def _r2ccl(ports: Ports, port_s: float) -> list[Cost]:
 def _optcc(ports: Ports, port_s: float) -> list[Cost]:
     """The ring, and the pipeline with each number of segments."""
     can_gain = sum(ports.values()) > 2 and max(ports) > 1
-    choices = range(FEWEST_SEGMENTS, MOST_SEGMENTS + 1) if can_gain else ()
+    choices = range(_FEWEST_SEGMENTS, MOST_SEGMENTS + 1) if can_gain else ()
     return [*_ring(ports, port_s), *(pipeline(ports, port_s, segments) for segments in choices)]
 
 

@@ -7,9 +7,9 @@ import numpy as np
 
 LARGE_BYTES = 64 * 2**20
 """NCCL changes its protocol with the size, so one line holds only from about here up."""
-WANTED_SPAN = 4
+_WANTED_SPAN = 4
 """Of the fitted sizes, largest over smallest."""
-LEAST_SPAN = 2
+_LEAST_SPAN = 2
 """Across less than this, noise decides what is alpha and what is beta."""
 
 
@@ -21,12 +21,12 @@ class Line(NamedTuple):
 def fit_from_bytes(sizes_bytes: Sequence[int]) -> int:
     """The least size to fit: 64 MiB, or less where the sizes above that span too little."""
     sizes = [size for size in sizes_bytes if size]
-    wanted = max((size for size in sizes if size * WANTED_SPAN <= max(sizes)), default=min(sizes))
+    wanted = max((size for size in sizes if size * _WANTED_SPAN <= max(sizes)), default=min(sizes))
     return min(size for size in sizes if size >= min(LARGE_BYTES, wanted))
 
 
 def spans_enough(sizes_bytes: Sequence[int]) -> bool:
-    return max(sizes_bytes) >= LEAST_SPAN * min(sizes_bytes)
+    return max(sizes_bytes) >= _LEAST_SPAN * min(sizes_bytes)
 
 
 def fit_line(sizes_bytes: Sequence[int], times_s: Sequence[float]) -> Line:

@@ -12,14 +12,14 @@ from scipy.special import fdtrc
 
 from fleetsim.models.likelihood import Floats
 
-LEAST_DAYS_FOR_HOURS = 3
+_LEAST_DAYS_FOR_HOURS = 3
 LEAST_DAYS_FOR_WEEKDAYS = 14
 _LEVEL = 0.01
 
 
 def daily_cycle(counts: Floats) -> Floats | None:
     """From a row of 24 counts for each day. The factors have a mean of 1, and as few harmonics as will do."""
-    if len(counts) < LEAST_DAYS_FOR_HOURS:
+    if len(counts) < _LEAST_DAYS_FOR_HOURS:
         return None
     angles = np.arange(24) * math.pi / 12
     waves = np.column_stack([wave(n * angles) for n in range(1, 13) for wave in (np.cos, np.sin)])

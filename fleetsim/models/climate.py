@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 
+from fleetsim.models.step_time import Floats
 from fleetsim.models.steps import Steps
 from fleetsim.readers.weather_records import Weather
 from fleetsim.scenario.limits import MAX_HEAT_FACTOR
@@ -14,7 +14,6 @@ from fleetsim.scenario.schema import Scenario
 from fleetsim.scenario.site import Ambient
 
 _HOTTEST_HOUR = 15.0
-_Floats = NDArray[np.float64]
 
 
 def period_h(weather: Weather) -> float:
@@ -56,15 +55,15 @@ class Climate:
     def rate_factor(self, doubling_c: float) -> Steps:
         return self._too_hot(lambda by_c: np.minimum(2 ** np.minimum(by_c / doubling_c, 99), MAX_HEAT_FACTOR))
 
-    def _too_hot(self, effect: Callable[[_Floats], _Floats]) -> Steps:
+    def _too_hot(self, effect: Callable[[Floats], Floats]) -> Steps:
         return self._steps(effect(np.maximum(0.0, self._ambient_c - self._curve.rated_c)))
 
-    def _steps(self, values: _Floats) -> Steps:
+    def _steps(self, values: Floats) -> Steps:
         changes = (values[1:] != values[:-1]).nonzero()[0] + 1
         return Steps(tuple(self._from_h[changes].tolist()), (float(values[0]), *values[changes].tolist()))
 
 
-def _usual_c(ambient: Ambient, weather: Weather, times_h: _Floats) -> _Floats:
+def _usual_c(ambient: Ambient, weather: Weather, times_h: Floats) -> Floats:
     if len(weather.times_h):
         first_h, every_h = weather.times_h[0], period_h(weather)
         read_h, read_c = (

@@ -15,7 +15,7 @@ Weighted = list[tuple[float, S]]
 """States, each after its chance or its rate."""
 
 MAX_STATES = 50_000
-NEGLIGIBLE = 1e-11
+_NEGLIGIBLE = 1e-11
 
 _LEAST_GROWTH = 12
 _GROWTH = 1.6
@@ -60,7 +60,7 @@ def explore(
         if not outward.nnz:
             return chain
         wanted = stakes(chain) @ outward
-        if wanted.sum() < NEGLIGIBLE:
+        if wanted.sum() < _NEGLIGIBLE:
             return chain
         if len(chain.states) >= MAX_STATES:
             raise TooLargeError

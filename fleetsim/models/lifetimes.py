@@ -11,7 +11,7 @@ from fleetsim.scenario.draws import Draw, Lognormal, Weibull, mean_of
 
 _Hazards = TypeVar("_Hazards", float, NDArray[np.float64])
 
-MOST_HAZARD = 1e12
+_MOST_HAZARD = 1e12
 """A unit that is worn past this fails at once, and further sums would lose their digits."""
 
 
@@ -28,8 +28,8 @@ class Lifetime:
             return 0.0
         log_age = math.log(age_h / self._scale_h)
         if self._sigma:
-            return min(MOST_HAZARD, -float(log_ndtr(-log_age / self._sigma)))
-        return math.exp(min(math.log(MOST_HAZARD), self._shape * log_age))
+            return min(_MOST_HAZARD, -float(log_ndtr(-log_age / self._sigma)))
+        return math.exp(min(math.log(_MOST_HAZARD), self._shape * log_age))
 
     def age_h_at(self, hazard: _Hazards) -> _Hazards:
         ages = np.exp(-self._sigma * ndtri_exp(-hazard)) if self._sigma else hazard ** (1 / self._shape)

@@ -12,7 +12,7 @@ from scipy.sparse.linalg import splu
 Vector = NDArray[np.float64]
 _State = TypeVar("_State")
 
-MAX_FACTOR_ENTRIES = 3_000_000
+_MAX_FACTOR_ENTRIES = 3_000_000
 
 
 class TooLargeError(Exception):
@@ -41,7 +41,7 @@ def solver(matrix: sparse.sparray) -> Callable[[Vector], Vector]:
         factors = splu(sparse.csc_array(matrix), "MMD_AT_PLUS_A", 0, relax=1, options={"SymmetricMode": True})
     except RuntimeError:  # Singular, by rounding.
         raise PrecisionError from None
-    if factors.nnz > MAX_FACTOR_ENTRIES:
+    if factors.nnz > _MAX_FACTOR_ENTRIES:
         raise TooLargeError
     solve: Callable[[Vector], Vector] = factors.solve
     return solve

@@ -8,13 +8,13 @@ from fleetsim.scenario.draws import Draw, Exponential, Gamma, Mixture, Weibull, 
 class Phase(NamedTuple):
     """How far a duration has come: so many stages are left, each of which ends at this rate."""
 
-    rate: float
+    rate_per_h: float
     stages: int = 1
 
     @property
     def onward(self) -> "Phase | None":
         """None when the duration is over."""
-        return Phase(self.rate, self.stages - 1) if self.stages > 1 else None
+        return Phase(self.rate_per_h, self.stages - 1) if self.stages > 1 else None
 
 
 def first_phases(draw: Draw) -> list[tuple[float, Phase | None]] | None:

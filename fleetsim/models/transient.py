@@ -77,9 +77,8 @@ def _krylov(resolvent: Callable[[Vector], Vector], values: Vector, count: int) -
     basis[0] = values / norm
     for size in range(1, _SIZES[-1] + 1):
         vector = resolvent(basis[size - 1])
-        for _ in range(
-            2
-        ):  # Once leaves rounding errors. einsum, unlike BLAS, wakes no threads for so little.
+        # Once leaves rounding errors. einsum, unlike BLAS, wakes no threads for so little.
+        for _ in range(2):
             overlap = np.einsum("ij,j", basis[:size], vector)
             vector -= np.einsum("i,ij", overlap, basis[:size])
             projected[:size, size - 1] += overlap

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from fleetsim.scenario.keypaths import KeyPath, with_value
 
 Changes = dict[KeyPath, Any]
-FAULT_RATE, DETECTION, RESTART, REPAIR = "fault_rate", "detection", "restart", "repair"
+_FAULT_RATE, _DETECTION, _RESTART, _REPAIR = "fault_rate", "detection", "restart", "repair"
 _ADDED_SHIFT = "all hours"
 
 
@@ -44,10 +44,10 @@ def _fault_rates(data: Mapping[str, Any], factor: float) -> Iterator[Lever]:
         for name, fault in own.entries("faults"):
             rates = own.scaled(("faults", name), fault, "rate_per_1000_host_days", factor)
             rates |= own.scaled(("faults", name), fault, "life_days", 1 / factor)
-            yield from own.lever(FAULT_RATE, f"rate of {name}", rates)
+            yield from own.lever(_FAULT_RATE, f"rate of {name}", rates)
         for name, fault in own.entries("fabric_faults"):
             rates = own.scaled(("fabric_faults", name), fault, "rate_per_1000_unit_days", factor)
-            yield from own.lever(FAULT_RATE, f"rate of {name}", rates)
+            yield from own.lever(_FAULT_RATE, f"rate of {name}", rates)
 
 
 class _Scope(NamedTuple):
@@ -57,20 +57,20 @@ class _Scope(NamedTuple):
     data: Mapping[str, Any]
 
     def halvings(self) -> Iterator[Lever]:
-        yield from self._each(FAULT_RATE, "rate of {}", "incidents", "per_year")
+        yield from self._each(_FAULT_RATE, "rate of {}", "incidents", "per_year")
         yield from self._detections()
-        yield from self._each(DETECTION, "period of the check {}", "diagnosis.checks", "every_h")
-        yield from self._each(DETECTION, "period of the screen {}", "diagnosis.screens", "every_h")
-        yield from self._each(RESTART, "restart of {}", "jobs", "restart_min", "requeue_min")
-        yield from self._each(RESTART, "restart of {}", "queue.classes", "restart_min", "requeue_min")
-        yield from self._each(RESTART, "reload of {}", "services", "reload_min")
-        yield from self._one(RESTART, "start of a cold spare", "scheduler", "cold_start_min")
-        yield from self._each(REPAIR, "time to {}", "repair.remedies", "time_h")
-        yield from self._each(REPAIR, "lead time of {}", "parts", "lead_time_h")
-        yield from self._each(REPAIR, "lead time of the depot {}", "depots", "lead_time_h")
-        yield from self._each(REPAIR, "shipping from {}", "depots", "ship_h")
-        yield from self._one(REPAIR, "technicians' travel", "repair", "travel_h")
-        yield from self._one(REPAIR, "wait for a new host", "repair.retirement", "replacement_h")
+        yield from self._each(_DETECTION, "period of the check {}", "diagnosis.checks", "every_h")
+        yield from self._each(_DETECTION, "period of the screen {}", "diagnosis.screens", "every_h")
+        yield from self._each(_RESTART, "restart of {}", "jobs", "restart_min", "requeue_min")
+        yield from self._each(_RESTART, "restart of {}", "queue.classes", "restart_min", "requeue_min")
+        yield from self._each(_RESTART, "reload of {}", "services", "reload_min")
+        yield from self._one(_RESTART, "start of a cold spare", "scheduler", "cold_start_min")
+        yield from self._each(_REPAIR, "time to {}", "repair.remedies", "time_h")
+        yield from self._each(_REPAIR, "lead time of {}", "parts", "lead_time_h")
+        yield from self._each(_REPAIR, "lead time of the depot {}", "depots", "lead_time_h")
+        yield from self._each(_REPAIR, "shipping from {}", "depots", "ship_h")
+        yield from self._one(_REPAIR, "technicians' travel", "repair", "travel_h")
+        yield from self._one(_REPAIR, "wait for a new host", "repair.retirement", "replacement_h")
         yield from self._crews()
 
     def entries(self, section: str) -> list[tuple[str, Any]]:
@@ -113,7 +113,7 @@ class _Scope(NamedTuple):
                 else f"{next(iter(faults))} and {len(faults) - 1} like it"
             )
             label = f"detection of {names}"
-            yield from self.lever(DETECTION, label, {p: v for each in halved for p, v in each.items()})
+            yield from self.lever(_DETECTION, label, {p: v for each in halved for p, v in each.items()})
 
     def _crews(self) -> Iterator[Lever]:
         """No key holds the wait for a technician. It has two causes: all are busy, or none is on duty."""
@@ -123,12 +123,12 @@ class _Scope(NamedTuple):
             for name, shift in shifts.items()
             if shift["technicians"]
         }
-        yield from self.lever(REPAIR, "twice the technicians", doubled)
+        yield from self.lever(_REPAIR, "twice the technicians", doubled)
         if shifts and _ADDED_SHIFT not in shifts:
             added = {
                 self._in_full("repair", "shifts", _ADDED_SHIFT): {"technicians": 1, "works_holidays": True}
             }
-            yield from self.lever(REPAIR, "one more technician at all hours", added)
+            yield from self.lever(_REPAIR, "one more technician at all hours", added)
 
     def _in_full(self, *path: str) -> KeyPath:
         return ("clusters", self.cluster, *path) if self.cluster else path

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from numbers import Integral
 
 from fleetsim.errors import InputError, suggest
 from fleetsim.readers.step_times import MOST_WORKERS, microseconds, shown
+from fleetsim.studies.arguments import whole_number
 
-METHODS = ("exact", "ridge")
+_METHODS = ("exact", "ridge")
 
 
 @dataclass(frozen=True)
@@ -28,8 +28,8 @@ class Settings:
 def checked_settings(
     copy_us: object, workers_per_link: object, method: object, seed: int, spelled: Callable[[str], str] = str
 ) -> Settings:
-    if not isinstance(method, str) or method not in METHODS:
-        advice = suggest(method if isinstance(method, str) else "?", METHODS)
+    if not isinstance(method, str) or method not in _METHODS:
+        advice = suggest(method if isinstance(method, str) else "?", _METHODS)
         raise InputError(f"{spelled('method')}: {shown(method)} is not a method. {advice}")
     if (copy_us is None) != (workers_per_link is None):
         raise InputError(
@@ -40,12 +40,6 @@ def checked_settings(
     if copy_us is not None:
         sharing = Sharing(
             microseconds(copy_us, spelled("copy_us")),
-            _whole(workers_per_link, spelled("workers_per_link"), 1, MOST_WORKERS),
+            whole_number(workers_per_link, spelled("workers_per_link"), 1, MOST_WORKERS),
         )
-    return Settings(sharing, method, _whole(seed, spelled("seed"), 0, 2**64 - 1), spelled)
-
-
-def _whole(value: object, name: str, least: int, most: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
-        raise InputError(f"{name} should be a whole number from {least} to {most:,}, not {shown(value)}.")
-    return int(value)
+    return Settings(sharing, method, whole_number(seed, spelled("seed"), 0, 2**64 - 1), spelled)

@@ -15,7 +15,7 @@ from fleetsim.studies.caveats.offsets import doubts_about_oracle, doubts_about_t
 from fleetsim.studies.offset_oracle import UsersOracle
 from fleetsim.studies.offset_settings import Settings, checked_settings
 
-RIDGE_MOST_WORKERS, RIDGE_MOST_PER_LINK = 16_384, 64
+_RIDGE_MOST_WORKERS, _RIDGE_MOST_PER_LINK = 16_384, 64
 
 # Assumptions, to show the scale of a gain: small to large batches, at about the speed of PCIe 4.0 x16.
 _TYPICAL_MBYTE, _TYPICAL_GBYTE_S, _TYPICAL_PER_LINK = (1, 4, 16, 64), 25, 4
@@ -154,14 +154,14 @@ class _Study:
     def _check_size(self) -> None:
         spelled = self._settings.spelled
         advice = f" Use {spelled('method')} exact." if self._links else ""
-        if len(self.ranks) > RIDGE_MOST_WORKERS:
+        if len(self.ranks) > _RIDGE_MOST_WORKERS:
             raise InputError(
                 f"{self._source}: has {len(self.ranks):,} ranks, and ridge takes at most "
-                f"{RIDGE_MOST_WORKERS:,}.{advice}"
+                f"{_RIDGE_MOST_WORKERS:,}.{advice}"
             )
-        if self._settings.sharing and self.per_link > RIDGE_MOST_PER_LINK:
+        if self._settings.sharing and self.per_link > _RIDGE_MOST_PER_LINK:
             raise InputError(
-                f"{spelled('workers_per_link')}: ridge takes at most {RIDGE_MOST_PER_LINK}.{advice}"
+                f"{spelled('workers_per_link')}: ridge takes at most {_RIDGE_MOST_PER_LINK}.{advice}"
             )
 
 

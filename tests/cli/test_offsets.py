@@ -70,7 +70,7 @@ def test_names_stay_text(fleetsim):
             ("-w", WORKERS, *SHARED, "--copy-us", "4000"),
             "--workers: rank '0' took 12000 us, but with --copy-us",
         ),
-        (("-w", WORKERS, *SHARED, "--workers-per-link", "0"), "--workers-per-link should be"),
+        (("-w", WORKERS, *SHARED, "--workers-per-link", "0"), "--workers-per-link: should be"),
         (("-w", WORKERS, "--method", "best"), "--method: 'best' is not a method"),
     ],
 )

@@ -44,8 +44,8 @@ def random_chain(seed, size=60):
 )
 def test_phases_have_the_moments_of_their_draw(data, mean, variance):
     starts = [(chance, phase) for chance, phase in first_phases(draw(data)) if phase]
-    assert sum(p * at.stages / at.rate for p, at in starts) == pytest.approx(mean)
-    second = sum(p * at.stages * (at.stages + 1) / at.rate**2 for p, at in starts)
+    assert sum(p * at.stages / at.rate_per_h for p, at in starts) == pytest.approx(mean)
+    second = sum(p * at.stages * (at.stages + 1) / at.rate_per_h**2 for p, at in starts)
     assert second - mean**2 == pytest.approx(variance)
 
 

@@ -1,18 +1,11 @@
 """The arguments of a fit, checked as given from Python. Messages name the flag."""
 
-import operator
 from typing import get_args
 
 from fleetsim.errors import FLAGS, InputError, setting_name, suggest
 from fleetsim.scenario.faults import DateOrder, TimeUnit
 from fleetsim.scenario.hardware import Fleet
 from fleetsim.scenario.validation import parse
-
-
-def whole_number(value: object, flag: str, least: int) -> int:
-    if isinstance(value, bool) or not hasattr(value, "__index__") or operator.index(value) < least:
-        raise InputError(f"{flag}: should be a whole number from {least} up, not {value!r}.")
-    return operator.index(value)
 
 
 def check_time_flags(time_unit: TimeUnit | None, date_order: DateOrder | None) -> None:

@@ -14,7 +14,7 @@ from fleetsim.readers.nccl_rows import Row
 from fleetsim.results.atomic import write_new_file
 from fleetsim.scenario.schema import Scenario
 from fleetsim.scenario.validation import validate
-from fleetsim.studies.calibrate.flags import whole_number
+from fleetsim.studies.arguments import whole_number
 from fleetsim.studies.calibrate.nccl_scenario import scenario_text
 from fleetsim.studies.calibrate.nccl_testbed import Testbed, find_testbed
 from fleetsim.studies.calibrate.writing import rounded

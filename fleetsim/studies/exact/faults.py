@@ -12,7 +12,7 @@ from fleetsim.scenario.playbooks import chances_along, fix_chances
 from fleetsim.studies.exact.host import Fault, Host
 from fleetsim.studies.exact.scope import Scope, delay, duration
 
-MAX_FAULTS_A_HOST = 64
+_MAX_FAULTS_A_HOST = 64
 
 _NO_CLOCK: Sequence[tuple[float, Phase | None]] = [(1.0, None)]
 _name_of = lru_cache(4096)(repr)
@@ -55,21 +55,21 @@ class Faults:
                 yield from self._strike(1 / (24 * mean_of(life)), host, mode, worn_out=mode)
         for n, fault in enumerate(host.faults):
             if fault.worsen and not fault.worsen.onward and (worse := self._modes[fault.mode].worsens_to):
-                yield from self._strike(fault.worsen.rate, self._swap(host, n), worse, fault.worn_out)
+                yield from self._strike(fault.worsen.rate_per_h, self._swap(host, n), worse, fault.worn_out)
         for n, (mode, phase) in enumerate(host.relapses):
             if not phase.onward:
                 others = host.relapses[:n] + host.relapses[n + 1 :]
-                yield from self._strike(phase.rate, host._replace(relapses=others), mode)
+                yield from self._strike(phase.rate_per_h, host._replace(relapses=others), mode)
 
     def ticks_in_service(self, host: Host) -> Iterator[tuple[float, Host]]:
         """The stages of worsening and relapse, but for the last."""
         for n, fault in enumerate(host.faults):
             if fault.worsen and fault.worsen.onward:
-                yield fault.worsen.rate, self._swap(host, n, fault._replace(worsen=fault.worsen.onward))
+                yield fault.worsen.rate_per_h, self._swap(host, n, fault._replace(worsen=fault.worsen.onward))
         for mode, phase in host.relapses:
             if phase.onward:
                 relapses = dict(host.relapses) | {mode: phase.onward}
-                yield phase.rate, host._replace(relapses=tuple(relapses.items()))
+                yield phase.rate_per_h, host._replace(relapses=tuple(relapses.items()))
 
     def ticks(self, host: Host) -> Iterator[tuple[float, Host]]:
         """Detection and clearing, which go on in any state."""
@@ -80,10 +80,10 @@ class Faults:
                     clear=later.clear if self._may_clear(later) else None,
                     worsen=later.worsen if self._may_worsen(later) else None,
                 )
-                yield detect.rate, self._swap(host, n, later)
+                yield detect.rate_per_h, self._swap(host, n, later)
             if clear := fault.clear:
                 left = [fault._replace(clear=clear.onward)] if clear.onward else []
-                yield clear.rate, self._swap(host, n, *left)
+                yield clear.rate_per_h, self._swap(host, n, *left)
 
     def tidied(self, host: Host) -> Host:
         """In one form for all lists of faults that have the same future."""
@@ -105,7 +105,7 @@ class Faults:
         return self.tidied(host._replace(faults=(*host.faults[:n], *new, *host.faults[n + 1 :])))
 
     def _strike(self, rate: float, host: Host, mode: str, worn_out: str | None = None) -> Weighted[Host]:
-        if len(host.faults) >= MAX_FAULTS_A_HOST:
+        if len(host.faults) >= _MAX_FAULTS_A_HOST:
             raise TooLargeError
         spec, key = self._modes[mode], f"faults.{mode}"
         last = self.count(host, spec.effect) + 1 == self._most.get(spec.effect)

@@ -18,7 +18,7 @@ _T = TypeVar("_T", int, tuple[int, Phase])
 _Runs = tuple[tuple[int, int], ...]
 """A kind of host by its number, and how many there are of it."""
 
-MAX_HOST_STATES = 20_000
+_MAX_HOST_STATES = 20_000
 
 _CREW = 0
 
@@ -87,7 +87,7 @@ class FleetRules:
         for (number, phase), count in orders:
             left = _add(orders, (number, phase), -1)
             later = _add(left, (number, phase.onward), 1) if phase.onward else left
-            yield count * phase.rate, Fleet(hosts, queues, later)
+            yield count * phase.rate_per_h, Fleet(hosts, queues, later)
 
     def _place(self, weight: float, fleet: Fleet, kind: int) -> Weighted[Fleet]:
         """Add a host. If it waits, that is at the back; if for a part, one is ordered."""
@@ -131,7 +131,7 @@ class FleetRules:
                 strikes = list(self._faults.strikes(host, regime, self._scope.sources))
                 moves += self._faults.ticks_in_service(host)
             if host.work:
-                moves.append((host.work.rate, host._replace(work=host.work.onward)))
+                moves.append((host.work.rate_per_h, host._replace(work=host.work.onward)))
             kind.faults_per_h[regime] = sum(rate for rate, _ in strikes)
             kind.moves[regime] = self._settled(strikes + moves)
         return kind.moves[regime]
@@ -141,7 +141,7 @@ class FleetRules:
 
     def _number(self, host: Host) -> int:
         if host not in self._numbers:
-            if len(self._kinds) >= MAX_HOST_STATES:
+            if len(self._kinds) >= _MAX_HOST_STATES:
                 raise TooLargeError
             self._numbers[host] = len(self._kinds)
             remedy = self._scope.remedies[host.remedy] if host.remedy else None

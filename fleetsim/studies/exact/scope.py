@@ -12,7 +12,7 @@ from fleetsim.scenario.factors import factor_for
 from fleetsim.scenario.playbooks import part_of, playbook_for
 from fleetsim.scenario.schema import Scenario
 
-MAX_STAGES = 1000
+_MAX_STAGES = 1000
 
 
 class Scope:
@@ -100,9 +100,9 @@ def duration(key: str, draw: Draw) -> list[tuple[float, Phase | None]]:
             f"{key}: exact needs a phase-type duration: 0, an exponential, a mixture, or a gamma with a "
             f"whole shape. Try '{key}={{dist: exponential, mean: {mean_of(draw):g}}}'."
         )
-    if any(phase and phase.stages > MAX_STAGES for _, phase in phases):
+    if any(phase and phase.stages > _MAX_STAGES for _, phase in phases):
         raise InputError(
-            f"{key}.shape: exact needs a state for each stage, and takes {MAX_STAGES:,} at most."
+            f"{key}.shape: exact needs a state for each stage, and takes {_MAX_STAGES:,} at most."
         )
     return phases
 

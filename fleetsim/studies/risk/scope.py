@@ -1,13 +1,13 @@
 """What a study of rare years takes, checked before any work."""
 
 from collections.abc import Iterable
-from numbers import Integral
 
 from fleetsim.errors import InputError
 from fleetsim.scenario.federation import AnyScenario, Federation
 from fleetsim.scenario.overrides import Override
 from fleetsim.scenario.repair import YEAR_DAYS
 from fleetsim.scenario.uncertainty import is_uncertain
+from fleetsim.studies.arguments import whole_number
 
 YEARS = 500
 """Enough to bound the loss of one year in 100 where sifting is no help, which takes a pilot and 368 more."""
@@ -17,11 +17,8 @@ ONCE_IN_YEARS = (10, 100)
 
 def yearly(years: int, name: str) -> list[Override]:
     """What makes a scenario's replicates so many years. `name` is what the user calls that number."""
-    if not isinstance(years, Integral) or not MIN_YEARS <= years <= MAX_YEARS:
-        raise InputError(
-            f"{name}: should be a whole number from {MIN_YEARS} to {MAX_YEARS:,}, not {years!r}."
-        )
-    return [Override("run.days", YEAR_DAYS), Override("run.replicates", int(years))]
+    years = whole_number(years, name, MIN_YEARS, MAX_YEARS)
+    return [Override("run.days", YEAR_DAYS), Override("run.replicates", years)]
 
 
 def refuse_own_run(overrides: Iterable[Override]) -> None:

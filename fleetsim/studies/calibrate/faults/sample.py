@@ -12,8 +12,9 @@ from fleetsim.models.duration_bins import poll_of, tick_of
 from fleetsim.models.outage_history import Outages
 from fleetsim.readers.fault_log import read_fault_log
 from fleetsim.scenario.faults import DateOrder, TimeUnit
+from fleetsim.studies.arguments import whole_number
 from fleetsim.studies.calibrate.faults.period import Moment, Period, find_period
-from fleetsim.studies.calibrate.flags import check_time_flags, given_fleet, whole_number
+from fleetsim.studies.calibrate.flags import check_time_flags, given_fleet
 
 LEAST_OUTAGES = 5
 
