@@ -8,7 +8,6 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import fdtrc
 
 from fleetsim.models.likelihood import Floats
 
@@ -38,6 +37,8 @@ def weekly_cycle(counts: Floats, first_weekday: int) -> Floats | None:
 
 def _best_cycle(counts: Floats, first: int, shapes: Sequence[Floats], levels: int) -> Floats | None:
     """The best of the shapes by BIC, if an F test prefers it to none. `levels` means were fitted before."""
+    from scipy.special import fdtrc
+
     period = len(shapes[0])
     phases = (first + np.arange(len(counts))) % period
     bases = [np.column_stack([np.ones(period), shape]) for shape in shapes]

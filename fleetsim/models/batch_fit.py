@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from scipy.special import gammaln
 
 from fleetsim.models.likelihood import LOGIT_BOUNDS, Estimate, Floats, maximize, safe_log, shares_of
 from fleetsim.models.outage_history import Outages, Places, followed
@@ -98,6 +97,8 @@ def _log_chances(
     groups: Groups, sizes: Places, reaches: list[tuple[float, float]], chance: float, mean_hosts: float
 ) -> Floats:
     """Of groups of these sizes. A group holds one incident, and any that chance put in its window."""
+    from scipy.special import gammaln
+
     small = np.arange(1, _LARGEST_TIE + 1)
     logs, seen, struck = np.full(len(small) + len(sizes), -np.inf), 0.0, 0.0
     for weight, reach in reaches:

@@ -7,7 +7,6 @@ from functools import partial
 from typing import Any, Literal
 
 import numpy as np
-from scipy.special import ndtr
 
 from fleetsim.models.duration_bins import SHORTEST_H, Bins, binned
 from fleetsim.models.likelihood import (
@@ -103,6 +102,8 @@ def _phases(theta: Floats) -> tuple[Floats, Floats]:
 
 
 def _survival(family: Family, theta: Floats, times_h: Floats) -> Floats:
+    from scipy.special import ndtr
+
     if family == "mixture":
         weights, means = _phases(theta)
         return np.asarray(np.exp(times_h[..., None] / -means) @ weights)

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtri, gammaincinv, logsumexp
 
 from fleetsim.models.likelihood import Floats
 
@@ -21,6 +20,8 @@ class Range(NamedTuple):
 
 def poisson_rate(count: float, exposure: float, design_effect: float = 1.0) -> Range:
     """The interval is exact for independent events. `design_effect` of them tell as much as one such."""
+    from scipy.special import gammaincinv
+
     events, scale = count / design_effect, design_effect / exposure
     low = float(gammaincinv(events, 0.025)) if count else 0.0
     return Range(count / exposure, low * scale, float(gammaincinv(events + 1, 0.975)) * scale)
@@ -35,6 +36,8 @@ def clumping(times_h: Floats) -> float:
 
 def size_exponent(failures: Floats, job_h: Floats, sizes: Floats, design_effect: float = 1.0) -> Range | None:
     """The b of a rate that goes as size^b, by profile likelihood. None if the failures do not bound it."""
+    from scipy.special import chdtri, logsumexp
+
     logs = np.log(job_h) + _EXPONENTS[:, None] * np.log(sizes)
     profile = (logs - logsumexp(logs, axis=1, keepdims=True)) @ failures / design_effect
     inside = _EXPONENTS[2 * (profile.max() - profile) <= chdtri(1, 0.05)]

@@ -5,7 +5,6 @@ from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import log_ndtr, ndtri_exp
 
 from fleetsim.scenario.draws import Draw, Lognormal, Weibull, mean_of
 
@@ -28,10 +27,17 @@ class Lifetime:
             return 0.0
         log_age = math.log(age_h / self._scale_h)
         if self._sigma:
+            from scipy.special import log_ndtr
+
             return min(_MOST_HAZARD, -float(log_ndtr(-log_age / self._sigma)))
         return math.exp(min(math.log(_MOST_HAZARD), self._shape * log_age))
 
     def age_h_at(self, hazard: _Hazards) -> _Hazards:
-        ages = np.exp(-self._sigma * ndtri_exp(-hazard)) if self._sigma else hazard ** (1 / self._shape)
+        if self._sigma:
+            from scipy.special import ndtri_exp
+
+            ages = np.exp(-self._sigma * ndtri_exp(-hazard))
+        else:
+            ages = hazard ** (1 / self._shape)
         ages_h: _Hazards = self._scale_h * ages
         return ages_h

@@ -6,7 +6,6 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import expm
 
 from fleetsim.models.likelihood import Estimate, Floats, maximize
 
@@ -91,6 +90,8 @@ def _days(counts: Floats, expected: Floats, chain: Chain) -> tuple[Floats, Float
 
     Also the mean rate on each path, and the logarithm of a factor that was taken out of the chances.
     """
+    from scipy.linalg import expm
+
     rates = np.exp(chain.log_rates)
     means = rates[:, None, None] * _CHANGE_TIMES + rates[None, :, None] * (1 - _CHANGE_TIMES)
     logs = np.multiply.outer(counts, np.log(means)) - np.multiply.outer(expected, means)

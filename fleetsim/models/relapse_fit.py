@@ -11,7 +11,6 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from fleetsim.models.duration_bins import binned
 from fleetsim.models.likelihood import Estimate, Floats, log_odds_of, maximize, safe_log, shares_of
@@ -66,6 +65,8 @@ class Spells:
     """
 
     def __init__(self, outages: Outages, tick_h: float, design_effect: float, factors: Floats | None) -> None:
+        from scipy.sparse import csr_array
+
         self._design_effect, self._tick_h, self._span_h = design_effect, tick_h, outages.span_h
         edges_h, begun = outages.day_edges_h, outages.begun
         levels, level_of_day = _levels(np.ones(len(edges_h) - 1) if factors is None else factors)

@@ -7,8 +7,6 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any, NamedTuple
 
-from scipy.optimize import brentq
-
 from fleetsim.errors import InputError, suggest
 from fleetsim.models.step_time import exposed_s
 from fleetsim.scenario.base import MAX_VALUE
@@ -65,6 +63,8 @@ class _Alone:
         self.step = cache(self._step)
 
     def gradient_gbyte(self, share: float) -> float:
+        from scipy.optimize import brentq
+
         cannot = f"--scenario: jobs.{self._name} cannot spend {100 * share:.4g}% of its step in AllReduce"
         if share == 1:
             raise InputError(f"{cannot}, since it also computes.")

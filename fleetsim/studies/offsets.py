@@ -11,7 +11,7 @@ from fleetsim.models.measured_links import ROUNDING, MeasuredLinks
 from fleetsim.models.offset_search import Oracle, Trial, search_offsets
 from fleetsim.models.offsets import Floats
 from fleetsim.readers.step_times import StepTimes, shown, step_times
-from fleetsim.studies.caveats.offsets import doubts_about_oracle, doubts_about_times
+from fleetsim.studies.offset_doubts import doubts_about_oracle, doubts_about_times
 from fleetsim.studies.offset_oracle import UsersOracle
 from fleetsim.studies.offset_settings import Settings, checked_settings
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from statistics import fmean
 
 import numpy as np
-from scipy.special import fdtrc
 
 from fleetsim.models.fault_times import expected_tries, found_after_h, lasting_h
 from fleetsim.models.rates import mean_rate_per_host_h
@@ -98,6 +97,8 @@ def short_warmup(scenario: Scenario) -> Iterator[str]:
 
 def levels_of_their_own(scenario: Scenario, tally: Tally) -> Iterator[str]:
     """A two-way analysis of variance, of replicates by quarters of the run."""
+    from scipy.special import fdtrc
+
     replicates = scenario.run.replicates
     if replicates < 4 or scenario.incidents or scenario.campaigns:
         return

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
 
 from fleetsim.results.differences import changes_of
 from fleetsim.studies.batch import Batch
@@ -100,6 +99,8 @@ class Trials:
         return self._leads[key]
 
     def _lead(self, choice: Choice, rival: Choice, count: int, objective: Objective) -> Lead:
+        from scipy.special import stdtrit
+
         merits = [self.merit(each, objective, count) for each in (choice, rival)]
         if -math.inf in merits:
             return Lead(0.0 if merits[0] == merits[1] else merits[0] - merits[1], True, 0.0)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import nnls
 
 from fleetsim.results.exceedance import Floats
 from fleetsim.studies.risk.sifting import COUNT, EXPOSURE
@@ -47,6 +46,8 @@ def pilot_for(harms: Floats, budget: int) -> Pilot:
 
 def severity_of(harms: Floats, pilot: Pilot, losses: Floats) -> Severity:
     """Least squares, in which no incident can lessen a loss."""
+    from scipy.optimize import nnls
+
     features, prior = harms.reshape(len(harms), -1), np.zeros(harms.shape[1:])
     prior[:, EXPOSURE] = 1.0
     seen = features[pilot.years]

@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import pdtr
 
 from fleetsim.errors import InputError
 from fleetsim.models.duration_bins import tick_of
@@ -100,6 +99,8 @@ def _carried_over(log: JobLog, history: History) -> int:
 
     That period began before any job ended. Submissions until then are suspect if they are far too sparse.
     """
+    from scipy.special import pdtr
+
     submit_h, ended_h = log.submit_h, float(history.first_end_h.min())
     early = int(np.searchsorted(submit_h, ended_h))
     later, later_h = len(submit_h) - early, submit_h[-1] - ended_h
