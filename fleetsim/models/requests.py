@@ -100,6 +100,8 @@ class RequestQueue:
             self._work_ms += work_ms * settled / outcome.requests
             self._late_ms += late_ms * settled / outcome.requests
         for page in self._pages:
+            if not (is_all or settled):  # A backlog that grows has a page open for most of its days.
+                break
             if (its_own := page.waiting if is_all else min(page.waiting, settled)) and outcome.requests:
                 page.add(self._condition, outcome, its_own / outcome.requests)
                 page.waiting -= its_own
