@@ -234,3 +234,10 @@ def test_ignored_keys_leave_the_simulated_hosts_alone():
     assert solved(words) == solved("")
     with_them, without = (fleetsim.simulate(changed(w)).replicates["availability"][0] for w in (words, ""))
     assert with_them == pytest.approx(without, abs=1e-12)
+
+
+def test_holidays_are_refused_where_no_shift_is_given():
+    repair = {"remedies": {"fix": {"time_h": exponential(5), "technician": True}}, "holidays": [3]}
+    faults = {"dead": {"rate_per_1000_host_days": 50, "fixed_by": {"fix": 1}}}
+    with pytest.raises(fleetsim.InputError, match=r"^repair\.holidays: "):
+        fleetsim.exact(scenario(fleet={"hosts": 4}, faults=faults, repair=repair))

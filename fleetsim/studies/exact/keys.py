@@ -116,8 +116,10 @@ def _ranks_a_queue(scope: Scope, _: str, priorities: dict[str, float]) -> bool:
 
 
 def _empties_a_shift(scope: Scope, *_: object) -> bool:
+    """With no shifts there are as many technicians as are needed, but none on a holiday."""
     shifts = scope.scenario.repair.shifts.values()
-    return scope.needs_technicians and any(s.technicians and not s.works_holidays for s in shifts)
+    rests = not shifts or any(shift.technicians and not shift.works_holidays for shift in shifts)
+    return scope.needs_technicians and rests
 
 
 def _has_a_ladder(scope: Scope, *_: object) -> bool:
