@@ -170,3 +170,19 @@ def test_the_lowest_rate_and_a_small_confirmation_are_warnings():
     ]
     assert "add --maximize fault_rate_factor" in hint
     assert "confirmed on 10 replicates" in few
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("sigma", [0, 0.7])
+def test_doubt_about_keys_can_make_a_rival(sigma):
+    """The commoner fault should get the quicker remedy. With the doubt, either may be the commoner."""
+    base = scenario(
+        run={"days": 5, "max_replicates": 200},
+        fleet={"hosts": 20},
+        faults={n: {"rate_per_1000_host_days": r, "fixed_by": {n: 1}} for n, r in (("a", 100), ("b", 60))},
+        repair={"remedies": {"a": {"time_h": 1}, "b": {"time_h": 1}}},
+        uncertainty={"few": {"faults.a.rate_per_1000_host_days": sigma}} if sigma else {},
+    )
+    vary = {"repair.remedies": [{"a": {"time_h": h}, "b": {"time_h": 3 - h}} for h in (1, 2)]}
+    warnings = fleetsim.plan(base, vary, [], maximize="availability").summary["warnings"]
+    assert any("cannot be told apart" in warning for warning in warnings) == bool(sigma)

@@ -92,7 +92,8 @@ def _rivals(search: Search, chosen: Choice) -> Iterator[Choice]:
     """Those that pass, and that luck may have put behind it."""
     batches, [name, *_] = search.trials.batches, search.objective.names
     for choice in sorted(batches) if search.objective.is_metric else ():
-        change = difference_of(batches[chosen].values(name), batches[choice].values(name))
+        first, other = batches[chosen], batches[choice]
+        change = difference_of(first.values(name), other.values(name), paired=first.is_paired)
         if change.entry["mean"] and not change.sign and _verdict(search, choice) == "meets":
             yield choice
 

@@ -103,5 +103,5 @@ def _still_rising(trials: Trials, missed: Requirement, closest: Choice) -> Itera
             neighbor = moved(closest, number, closest[number] + (1 if end == "low" else -1))
             trials.grow([neighbor], min(trials.count(closest), CLOSE_LOOK))
             values = (trials.batches[each].values(missed.metric) for each in (neighbor, closest))
-            if difference_of(*values).sign == missed.sign:
+            if difference_of(*values, paired=trials.batches[closest].is_paired).sign == missed.sign:
                 yield f"It still improves at the {end} end of {axis.key}, so a wider range may help."
