@@ -13,7 +13,7 @@ from fleetsim.cli.main import main
 from fleetsim.models.outage_sampler import draw_outages
 from fleetsim.results.fault_check import Comparison
 from fleetsim.scenario.shipped import log_path
-from fleetsim.studies.calibrate.faults.doubts import misses
+from fleetsim.studies.calibrate.faults.misses import misses
 from fleetsim.studies.calibrate.faults.sample import read_sample
 from fleetsim.studies.calibrate.faults.study import fit_sample
 from tests.support import public_data, scenario

@@ -1,4 +1,4 @@
-"""What a log's reader should know before trusting its fit, and where the fit misses."""
+"""What a log's reader should know before trusting its fit."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -18,8 +18,6 @@ _OPEN_SHARE = 1 / 3
 _MANY_LEMONS = 0.3
 _LARGE_EVENT = 0.1
 _VAGUE = 3.0
-_EDGE_PERCENTILE, _FAR, _VERY_FAR = 10, 1.25, 1.5
-_SIZES_SPARES, _FEW_HOSTS = "hosts_down_p99", 3
 
 
 def doubts(sample: Sample, model: FaultModel, causes: Rows) -> Iterator[str]:
@@ -91,32 +89,3 @@ def _about_a_large_event(sample: Sample) -> Iterator[str]:
             f"One event, near {when}, has {counts.max():,} of the outages, and weighs heavily on the fit. If "
             "it was planned, or will not recur, take it out of the log."
         )
-
-
-def misses(rows: Rows, back_test: Rows) -> Iterator[str]:
-    if outside := [row for row in rows if not row["inside"]]:
-        yield f"The model misses the log on {_listed(outside)}."
-    if far := [row for row in rows if row["inside"] and _is_far(row)]:
-        yield (
-            f"The log is within the range but far from the median on {_listed(far)}. For those, plan on the "
-            "range."
-        )
-    if unforeseen := [row for row in back_test if not row["inside"]]:
-        is_new = {row["name"] for row in unforeseen} - {row["name"] for row in outside}
-        advice = " The fleet may have changed: to fit recent months alone, set --start." if is_new else ""
-        yield f"Fitted to the first half, it misses the second on {_listed(unforeseen)}.{advice}"
-
-
-def _is_far(row: Mapping[str, Any]) -> bool:
-    is_rare = min(row["percentile"], 100 - row["percentile"]) < _EDGE_PERCENTILE
-    low, high = sorted((row["median"], row["log"]))
-    if row["name"] == _SIZES_SPARES and high - low >= _FEW_HOSTS and high > _VERY_FAR * low:
-        return True  # However wide its range is.
-    return bool(is_rare and high > _FAR * low > 0)
-
-
-def _listed(rows: Rows) -> str:
-    def figure(value: float) -> str:
-        return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
-
-    return "; ".join(f"{r['label']} (log {figure(r['log'])}, model {figure(r['median'])})" for r in rows)

@@ -11,9 +11,10 @@ from fleetsim.models.outage_history import Outages
 from fleetsim.results.fault_check import Comparison, FaultCheck
 from fleetsim.scenario.schema import Scenario
 from fleetsim.studies.calibrate.faults.check import compare
-from fleetsim.studies.calibrate.faults.doubts import doubts, misses
+from fleetsim.studies.calibrate.faults.doubts import doubts
 from fleetsim.studies.calibrate.faults.findings import cause_rows, ingredient_rows
 from fleetsim.studies.calibrate.faults.fitted import Fitted, fitted
+from fleetsim.studies.calibrate.faults.misses import misses
 from fleetsim.studies.calibrate.faults.sample import LEAST_OUTAGES, Sample
 from fleetsim.studies.calibrate.faults.stages import fit_exponential, fit_model
 

@@ -24,7 +24,8 @@ from fleetsim.studies.calibrate.jobs.check import check_fit, misses
 from fleetsim.studies.calibrate.jobs.classes import SizeClass, doubts_about_classes, fit_classes
 from fleetsim.studies.calibrate.jobs.failures import doubts_about_failures, fit_failures
 from fleetsim.studies.calibrate.jobs.sample import Sample, sample_of
-from fleetsim.studies.calibrate.jobs.sections import REPAIR_H, scenario_text, sections_of
+from fleetsim.studies.calibrate.jobs.scenario_file import scenario_text
+from fleetsim.studies.calibrate.jobs.sections import REPAIR_H, sections_of
 from fleetsim.studies.topology import resolve_scenario
 
 _HEAVY_LOAD = 0.9
