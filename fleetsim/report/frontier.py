@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import plotly.graph_objects as go
 
 from fleetsim.report import colors, words
-from fleetsim.report.merit import Merit
 from fleetsim.report.plots import error_bars, new_figure
 from fleetsim.report.sweep_axes import hover_text, mean_of
+from fleetsim.results.merit import Merit
 from fleetsim.results.sweep_folder import Row
 
 _MOST_BEST, _MOST_BEATEN = 60, 20

@@ -130,7 +130,8 @@ def _of_topics(rows: Sequence[Row]) -> list[str]:
 
 
 def _of_workloads(rows: Sequence[Row]) -> list[str]:
-    return (["fleet_goodput"] if sizes_differ(rows) else []) + _telling(rows, _OF_WORKLOADS)
+    of_fleet = sizes_differ(rows) or "network.wiring" in local_keys(rows)
+    return (["fleet_goodput"] if of_fleet else []) + _telling(rows, _OF_WORKLOADS)
 
 
 def _of_repair(rows: Sequence[Row]) -> list[str]:

@@ -4,11 +4,11 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from fleetsim.results.differences import ROUNDING
 from fleetsim.results.intervals import Entry
 from fleetsim.results.sweep_folder import Row
 
 _MOST_LISTED = 30
-_SIZES_JOBS = re.compile(r"jobs\..+\.(hosts|accelerators|shape|count)|network\.wiring")
 _OF_A_CLUSTER = re.compile(r"^clusters\.[^.]+\.")
 _MOVE_THE_HEALTHY_STEP = re.compile(r"^network\b|^speed$|\bpolicy\.offsets\b")
 _ONLY_THROTTLE = re.compile(r"(power|cooling|ambient)\b")
@@ -64,15 +64,19 @@ def _which(numbers: Sequence[int], of: int) -> str:
 
 def sizes_differ(rows: Sequence[Row]) -> bool:
     """Goodput is a share of what jobs ask for, so it cannot rank points that ask for different amounts."""
-    return any(map(_SIZES_JOBS.fullmatch, local_keys(rows)))
+    return len({row["healthy"]["job_accelerators"] for row in rows if row["healthy"]}) > 1
 
 
 def steps_differ(rows: Sequence[Row]) -> bool:
-    """Whether the points differ in network, offsets or speed, in which of unlike clusters runs the job,
-    or in their median step by 1% more than chance."""
+    """Whether the points differ in their healthy step. Where they have no one such step: in network, offsets
+    or speed, in which of unlike clusters runs the job, or in their median step by 1% more than chance."""
     keys = local_keys(rows)
     if keys and all(map(_ONLY_THROTTLE.match, keys)):
         return False
+    steps_s = [row["healthy"]["step_s"] for row in rows if row["healthy"]]
+    if steps_s and all(steps_s):
+        # A larger job nearly always has a slightly longer step.
+        return bool(max(steps_s) > (1.01 if sizes_differ(rows) else 1 + ROUNDING) * min(steps_s))
     if any(map(_MOVE_THE_HEALTHY_STEP.search, keys)):
         step = "step_mean_s" if "speed" in keys else "step_p50_s"
         return bool(

@@ -14,7 +14,7 @@ from fleetsim.version import FORMAT, __version__
 MANIFEST = "sweep.json"
 
 Row = dict[str, Any]
-"""A point: `overrides`, `status`, `run`, `metrics`, `jobs`, `clusters`, `warnings`, `error` and `folder`."""
+"""A point, with the fields of `row_of`."""
 
 
 def row_of(overrides: dict[str, Any], summary: dict[str, Any] | None, error: str | None = None) -> Row:
@@ -25,6 +25,7 @@ def row_of(overrides: dict[str, Any], summary: dict[str, Any] | None, error: str
         "metrics": summary["metrics"] if summary else {},
         "jobs": summary["jobs"] if summary else {},
         "clusters": {name: own["metrics"] for name, own in summary["clusters"].items()} if summary else {},
+        "healthy": None,
         "warnings": summary["warnings"] if summary else [],
         "error": error,
         "folder": None,

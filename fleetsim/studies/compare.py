@@ -7,10 +7,11 @@ from fleetsim.results.answer_folder import Answer, header_of
 from fleetsim.results.contrasts import blind_spots, warnings_by_point
 from fleetsim.results.differences import OF_WHAT_WAS_ASKED, SHARES_OF_USEFUL_TIME
 from fleetsim.results.folder import files_of, fingerprint_of
+from fleetsim.results.merit import merit_of
 from fleetsim.results.sweep_folder import Row, row_of
 from fleetsim.studies.batch import first_instant
 from fleetsim.studies.inputs import Prepared
-from fleetsim.studies.paired import SIZES_DIFFER, headline_of, jobs_accelerators, run_paired
+from fleetsim.studies.paired import SIZES_DIFFER, run_paired
 from fleetsim.studies.sweeps import Point, with_caveats
 from fleetsim.studies.warmup import with_warmup
 from fleetsim.studies.workers import Pool
@@ -30,9 +31,8 @@ class Comparison:
                 "List the values of a key, as in policy.degraded=keep,evict."
             )
         self._points = points
-        self._instants = [first_instant(point.prepared) for point in points]
-        for instant in self._instants:
-            instant.require(points[0].prepared.run.precision, "run.precision")
+        for point in points:
+            first_instant(point.prepared).require(points[0].prepared.run.precision, "run.precision")
         self.fingerprint = fingerprint_of([(p.overrides, p.prepared.fingerprint) for p in points])
 
     def answer(self, on_replicate: Callable[[], None] = lambda: None) -> Answer:
@@ -44,9 +44,8 @@ class Comparison:
         ]
         rows, differences, blind = with_caveats(self._points, rows), [], []
         for number, row in enumerate(rows[1:], 1):
-            ranked_by, unranked, spots = self._ranking(
-                number, [rows[0], row], headline_of(runs.records[0], runs.records[number])
-            )
+            ranked_by = merit_of([rows[0], row]).metric
+            unranked, spots = _unranked([rows[0], row], ranked_by)
             blind += spots
             tables = runs.differences(number, unranked)
             verdict = tables["metrics"][ranked_by]["verdict"]
@@ -74,25 +73,15 @@ class Comparison:
             return [point.prepared for point in self._points]
         return [point.prepared.with_run(seed=first.prepared.run.seed) for point in self._points]
 
-    def _ranking(
-        self, number: int, pair: Sequence[Row], headline: str
-    ) -> tuple[str, frozenset[str], list[str]]:
-        """The metric that ranks a point against the first, those that cannot, and why not."""
-        instants = self._instants[0], self._instants[number]
-        # Goodput does see the steps that only faults made longer.
-        first_s, other_s = (instant.entry("step_mean_s")["mean"] for instant in instants)
-        spots = [] if first_s is not None and first_s == other_s else blind_spots(pair)
-        unranked = SHARES_OF_USEFUL_TIME if spots else frozenset[str]()
-        if headline == "goodput" and len({jobs_accelerators(each.prepared) for each in instants}) > 1:
-            return "fleet_goodput", unranked | OF_WHAT_WAS_ASKED, [SIZES_DIFFER, *spots]
-        if not spots or headline != "goodput":
-            return headline, unranked, spots
-        # Jobs that finish all keep the same steps.
-        by_step = (
-            n for n in ("finish_days", "useful_steps") if any(row["metrics"][n]["p05"] for row in pair)
-        )
-        return next(by_step, headline), unranked, spots
-
     def _unlike_runs(self) -> Iterator[str]:
         if len({point.prepared.run.days for point in self._points}) > 1:
             yield "run.days differs between the points, so their counts and totals cannot be compared."
+
+
+def _unranked(pair: Sequence[Row], ranked_by: str) -> tuple[frozenset[str], list[str]]:
+    """The metrics that cannot rank the two points, and why not."""
+    spots = blind_spots(pair)
+    unranked = SHARES_OF_USEFUL_TIME if spots else frozenset[str]()
+    if ranked_by == "fleet_goodput":
+        return unranked | OF_WHAT_WAS_ASKED, [SIZES_DIFFER, *spots]
+    return unranked, spots

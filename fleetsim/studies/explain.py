@@ -9,12 +9,14 @@ from fleetsim.policies.registry import PolicyFactory
 from fleetsim.results.answer_folder import Answer, header_of
 from fleetsim.results.differences import direction_of
 from fleetsim.results.folder import files_of, fingerprint_of
+from fleetsim.results.merit import merit_of
+from fleetsim.results.sweep_folder import row_of
 from fleetsim.scenario.federation import AnyScenario
 from fleetsim.scenario.loading import to_data
 from fleetsim.studies.batch import first_instant
 from fleetsim.studies.inputs import Prepared, Preparer
 from fleetsim.studies.levers import Lever, as_overrides, changed, halvings
-from fleetsim.studies.paired import headline_of, run_paired
+from fleetsim.studies.paired import run_paired
 from fleetsim.studies.topology import resolve_scenario
 from fleetsim.studies.warmup import with_warmup
 from fleetsim.studies.workers import Pool
@@ -56,7 +58,7 @@ class Explanation:
         fixed = [each.with_run(warmup_days=base.run.warmup_days) for _, each in self._levers]
         runs = run_paired([base, *fixed], pool)
         record = runs.records[0]
-        by = self._by or headline_of(record)
+        by = self._by or merit_of([row_of({}, record.summary)]).metric
         levers = [
             {
                 "label": lever.label,

@@ -5,8 +5,6 @@ from typing import Any, NamedTuple
 
 from fleetsim.results.differences import Difference, difference_of, direction_of
 from fleetsim.results.record import RunRecord
-from fleetsim.scenario.geometry import size_of
-from fleetsim.scenario.workloads import Entry
 from fleetsim.studies.batch import Batch
 from fleetsim.studies.inputs import Prepared
 from fleetsim.studies.precision import grow_until_precise
@@ -62,23 +60,6 @@ def run_paired(scenarios: Sequence[Prepared], pool: Pool) -> PairedRuns:
     if first.count < 2:
         warnings.append("One replicate gives no interval, and so no verdict. Raise run.replicates.")
     return PairedRuns(batches, [batch.record() for batch in batches], warnings)
-
-
-def headline_of(*records: RunRecord) -> str:
-    """The metric that best says how well each fleet did."""
-    names = ("goodput", "slo_attainment", "availability")
-    return next(n for n in names if all(each.summary["metrics"][n]["mean"] is not None for each in records))
-
-
-def jobs_accelerators(prepared: Prepared) -> int:
-    """What the long jobs ask for. A global job counts once."""
-    sizes = {
-        (None if name in own.guests else number, name): job.count
-        * size_of(own.scenario, Entry("jobs", name, job))[1]
-        for number, own in enumerate(prepared.clusters)
-        for name, job in own.scenario.jobs.items()
-    }
-    return sum(sizes.values())
 
 
 def _difference(first: Batch, other: Batch, name: str) -> Difference:

@@ -15,6 +15,7 @@ from fleetsim.results.sweep_folder import Row, SweepFolder, row_of
 from fleetsim.scenario.federation import AnyScenario, Federation
 from fleetsim.scenario.overrides import Override
 from fleetsim.scenario.validation import SWEEP_HINT
+from fleetsim.studies.healthy import healthy_of
 from fleetsim.studies.inputs import Prepared, Preparer
 from fleetsim.studies.precision import check_precision
 from fleetsim.studies.replicates import run_replicates
@@ -94,6 +95,8 @@ def with_caveats(points: Sequence[Point], rows: list[Row]) -> list[Row]:
     for of_point, row in zip(fleets, rows, strict=True):
         diluted = [cluster for cluster, file in of_point if len(sizes[cluster, file]) > 1]
         row["warnings"] = [*row["warnings"], *(f"In {c}: {_DILUTED}" if c else _DILUTED for c in diluted)]
+    for point, row in zip(points, rows, strict=True):
+        row["healthy"] = healthy_of(point.prepared) if row["metrics"] else None
     return rows
 
 

@@ -12,4 +12,5 @@ def point(overrides, **means):
     for name, mean in {"availability": 0.9, **means}.items():
         if mean is not None:
             metrics[name] = {"mean": mean, "low": 0.99 * mean, "high": 1.02 * mean}
-    return row_of(overrides, {"metrics": metrics, "jobs": {}, "clusters": {}, "warnings": []})
+    row = row_of(overrides, {"metrics": metrics, "jobs": {}, "clusters": {}, "warnings": []})
+    return row | {"healthy": {"job_accelerators": 8 * overrides.get("jobs.j.hosts", 1), "step_s": None}}

@@ -182,7 +182,7 @@ def test_a_sweep_over_a_sites_speed_ranks_by_the_step(tmp_path):
 def test_a_sweep_leads_with_what_its_key_is_about(key, first):
     def row(value):
         metrics = {name: {"mean": value, "low": 0, "high": 9} for name in words.METRICS}
-        return {"overrides": {key: value}, "metrics": metrics, "clusters": {}}
+        return {"overrides": {key: value}, "metrics": metrics, "clusters": {}, "healthy": None}
 
     rows = [row(1), row(2)]
     assert sweep_view.page_metrics(rows)[0] == sweep_view.screen_metrics(rows)[0] == first

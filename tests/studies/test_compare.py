@@ -9,6 +9,8 @@ from scipy import stats
 import fleetsim
 from fleetsim.report.words import METRICS
 from fleetsim.results.differences import _DIRECTIONS, difference_of
+from fleetsim.results.merit import merit_of
+from tests.federations import site
 from tests.support import at, exponential, scenario
 
 SLOW = {
@@ -146,6 +148,34 @@ def test_sizes_count_however_they_are_given():
     )
     assert (only(result)["ranked_by"], only(result)["verdict"]) == ("fleet_goodput", "worse")
     assert "differ in size" in result.summary["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    ("grid", "metric"),
+    [
+        ({"jobs.j": [{"hosts": 2}, {"hosts": 1}]}, "fleet_goodput"),
+        ({"jobs.j.compute_s": [1, 1.004]}, "useful_steps"),
+        ({"faults.slow.slowdown": [2, 3]}, "goodput"),
+    ],
+)
+def test_a_sweep_ranks_by_the_same_metric(grid, metric):
+    found = only(fleetsim.compare(scenario(SLOW), grid))
+    assert (found["ranked_by"], found["verdict"]) == (metric, "worse")
+    assert merit_of(fleetsim.sweep(scenario(SLOW), grid).points).metric == metric
+
+
+def test_a_move_to_a_slower_cluster_is_judged_by_steps():
+    """It hides 3 hours of the cut, and then works at half speed for 21."""
+    dark = {"incidents": {"cut": {"at_h": 2, "for_h": 4, "takes": "grid"}}}
+    clusters = {"a": site(1, dark), "b": site(1, speed=0.5)}
+    base = scenario(
+        {"run": {"days": 1, "replicates": 2}, "pooling": {"replicated": True}},
+        clusters=clusters,
+        jobs={"j": {"accelerators": 1}},
+    )
+    moved = only(fleetsim.compare(base, {"pooling.move_after_h": [None, 1]}))
+    assert moved["metrics"]["goodput"]["mean"] > 0
+    assert (moved["ranked_by"], moved["verdict"]) == ("useful_steps", "worse")
 
 
 def test_jobs_that_finish_are_ranked_by_when():

@@ -5,14 +5,15 @@ from collections.abc import Callable, Iterator, Sequence
 
 from fleetsim.errors import InputError, suggest
 from fleetsim.results.answer_folder import Answer, header_of
-from fleetsim.results.contrasts import blind_spots
+from fleetsim.results.contrasts import blind_spots, sizes_differ
 from fleetsim.results.differences import OF_WHAT_WAS_ASKED, SHARES_OF_USEFUL_TIME
 from fleetsim.results.folder import files_of, fingerprint_of, scenario_files
 from fleetsim.results.sweep_folder import row_of
 from fleetsim.results.tally import SHARE_METRICS
 from fleetsim.studies.batch import Batch, first_instant
 from fleetsim.studies.effort import most_replicates
-from fleetsim.studies.paired import SIZES_DIFFER, jobs_accelerators
+from fleetsim.studies.healthy import healthy_of
+from fleetsim.studies.paired import SIZES_DIFFER
 from fleetsim.studies.plan.confirmation import best_confirmed, doubts_about_size
 from fleetsim.studies.plan.findings import close_calls, doubts_about, standing_of, tried_rows
 from fleetsim.studies.plan.grid import Choice, Grid
@@ -43,9 +44,8 @@ class Plan:
         self._ends = list(dict.fromkeys([grid.corners[0], grid.corners[-1]]))
         self._run = grid.prepared(self._ends[0]).run
         self._most = min(most_replicates(grid.prepared(end)) for end in self._ends)
-        self._instants = [first_instant(grid.prepared(end)) for end in self._ends]
-        for instant in self._instants:
-            self._check_names(instant)
+        for end in self._ends:
+            self._check_names(first_instant(grid.prepared(end)))
         axes = [(axis.key, axis.is_span, str(axis.values)) for axis in grid.axes]
         asked = [requirement.text for requirement in self._requirements], self._goal, self._sign
         self.fingerprint = fingerprint_of([[grid.prepared(c).fingerprint for c in grid.corners], axes, asked])
@@ -169,10 +169,12 @@ class Plan:
 
     def _blind_spots(self, trials: Trials, objective: Objective) -> Iterator[str]:
         names = [*(each.metric for each in self._requirements), *objective.names]
-        healthy_steps_s = {each.entry("step_mean_s")["mean"] for each in self._instants}
-        if len(healthy_steps_s) > 1 and SHARES_OF_USEFUL_TIME & {name.rpartition(".")[2] for name in names}:
-            records = {end: trials.batches[end].record() for end in self._ends}
-            yield from blind_spots([row_of(self._grid.values(end), records[end].summary) for end in records])
-        sizes = {jobs_accelerators(each.prepared) for each in self._instants}
-        if len(sizes) > 1 and objective.names[0] in OF_WHAT_WAS_ASKED:
+        ends = [
+            row_of(self._grid.values(end), trials.batches[end].record().summary)
+            | {"healthy": healthy_of(self._grid.prepared(end))}
+            for end in self._ends
+        ]
+        if SHARES_OF_USEFUL_TIME & {name.rpartition(".")[2] for name in names}:
+            yield from blind_spots(ends)
+        if sizes_differ(ends) and objective.names[0] in OF_WHAT_WAS_ASKED:
             yield SIZES_DIFFER
