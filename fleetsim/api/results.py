@@ -61,14 +61,14 @@ class Result(_Shown):
 
     def save(self, dir: PathLike) -> Path:
         """Write the result folder, report included. One that holds anything else is refused."""
-        from fleetsim.report.pages import run_page
+        from fleetsim.report.run.page import run_page
 
         path = Path(dir).expanduser()
         folder.save(self._record, path, run_page(self._record))
         return path
 
     def _screen(self) -> "RenderableType":
-        from fleetsim.report.terminal import run_screen
+        from fleetsim.report.run.screen import run_screen
 
         return run_screen(self._record)
 
@@ -86,7 +86,7 @@ class SweepResult(_Shown):
         return to_frame(columns_of(self.points))
 
     def _screen(self) -> "RenderableType":
-        from fleetsim.report.terminal import sweep_screen
+        from fleetsim.report.sweep.screen import sweep_screen
 
         return sweep_screen(self.points)
 
@@ -106,14 +106,14 @@ class ExactResult(_Shown):
 
     def save(self, dir: PathLike) -> Path:
         """Write the folder, report included. One that holds anything else is refused."""
-        from fleetsim.report.exact_page import exact_page
+        from fleetsim.report.exact.page import exact_page
 
         path = Path(dir).expanduser()
         exact_folder.save(self._record, path, exact_page(self._record))
         return path
 
     def _screen(self) -> "RenderableType":
-        from fleetsim.report.exact_screen import exact_screen
+        from fleetsim.report.exact.screen import exact_screen
 
         return exact_screen(self._record)
 
@@ -133,14 +133,14 @@ class RiskResult(_Shown):
 
     def save(self, dir: PathLike) -> Path:
         """Write the folder, report included. One that holds anything else is refused."""
-        from fleetsim.report.risk_page import risk_page
+        from fleetsim.report.risk.page import risk_page
 
         path = Path(dir).expanduser()
         risk_folder.save(self._record, path, risk_page(self._record))
         return path
 
     def _screen(self) -> "RenderableType":
-        from fleetsim.report.risk_screen import risk_screen
+        from fleetsim.report.risk.screen import risk_screen
 
         return risk_screen(self._record)
 
@@ -162,13 +162,13 @@ class StudyResult(_Shown):
 
     def save(self, dir: PathLike) -> Path:
         """Write the folder, report included. One that holds anything else is refused."""
-        from fleetsim.report.answers import page_of
+        from fleetsim.report.answers.pages import page_of
 
         path = Path(dir).expanduser()
         answer_folder.save(self._answer, path, page_of(self._answer.kind, self.summary))
         return path
 
     def _screen(self) -> "RenderableType":
-        from fleetsim.report.answers import screen_of
+        from fleetsim.report.answers.screens import screen_of
 
         return screen_of(self._answer.kind, self.summary)

@@ -62,7 +62,7 @@ def sweep(
     points = sweeps.plan_points({None: data_of(scenario)}, axes, policies or {})
     if out is None:
         return SweepResult(sweeps.run_in_memory(points))
-    from fleetsim.report.pages import sweep_page
+    from fleetsim.report.sweep.page import sweep_page
 
     sweep_folder = SweepFolder(Path(out).expanduser())
     for prepared in sweeps.pending(points, sweep_folder):
@@ -118,7 +118,7 @@ def calibrate_faults(
     file, places = log_path(path), None if out is None else places_of(out)
     fit = study(read_sample(file, hosts, columns, time_unit, date_order, start, end), str(file))
     if places:
-        from fleetsim.report.fault_fit_page import fault_fit_page
+        from fleetsim.report.fits.fault_fit_page import fault_fit_page
 
         contents = scenario_text(fit.summary, file.name), fault_fit_page(fit.summary, fit.check, file.name)
         write_new_files(dict(zip(places, contents, strict=True)), "--out")

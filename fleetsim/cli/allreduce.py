@@ -54,14 +54,14 @@ def main(flags: Sequence[str]) -> int:
 def _show(answer: dict[str, Any], plot: Path | None, *, as_json: bool) -> None:
     # Imported here, so that refused flags come back without waiting for them.
     from fleetsim.cli.output import print_json, print_screen
-    from fleetsim.report.allreduce_screen import allreduce_screen
+    from fleetsim.report.network.allreduce_screen import allreduce_screen
     from fleetsim.results import atomic
     from fleetsim.studies.allreduce import overhead_curves
 
     if plot:
         if not answer["seconds"]["healthy_ring"]:
             raise InputError("--plot: the healthy ring takes no time, so there is no overhead to draw.")
-        from fleetsim.report.allreduce_page import allreduce_page
+        from fleetsim.report.network.allreduce_page import allreduce_page
 
         atomic.write_new_file(plot, allreduce_page(answer, overhead_curves(answer["settings"])), "--plot")
     if as_json:

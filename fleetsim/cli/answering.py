@@ -22,7 +22,8 @@ def answer(ask: Callable[[], "Question"], out: Path, *, as_json: bool) -> int:
             task = progress.add_task("Replicates", total=None)
             found = question.answer(lambda: progress.advance(task))
 
-    from fleetsim.report.answers import page_of, screen_of
+    from fleetsim.report.answers.pages import page_of
+    from fleetsim.report.answers.screens import screen_of
 
     answer_folder.save(found, out, page_of(found.kind, found.document))
     if as_json:

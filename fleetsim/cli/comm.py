@@ -49,7 +49,7 @@ def _gradients(name_or_path: str, job: str | None, fraction: Range) -> dict[str,
 
 def _show(answer: dict[str, Any], *, as_json: bool) -> None:
     from fleetsim.cli.output import print_json, print_screen
-    from fleetsim.report.comm_screen import comm_screen
+    from fleetsim.report.network.comm_screen import comm_screen
 
     if as_json:
         print_json(answer)

@@ -18,7 +18,7 @@ def exact(words: Sequence[str], *, as_json: bool) -> int:
 def _solve(scope: Scope, out: Path | None, *, as_json: bool) -> None:
     # Imported here, so that a refused scenario comes back without waiting for them.
     from fleetsim.cli.output import print_json, print_screen
-    from fleetsim.report.exact_screen import exact_screen
+    from fleetsim.report.exact.screen import exact_screen
     from fleetsim.results import exact_folder
     from fleetsim.results.folder import REPORT
     from fleetsim.studies.exact.solve import solve
@@ -27,7 +27,7 @@ def _solve(scope: Scope, out: Path | None, *, as_json: bool) -> None:
         exact_folder.check_out(out, scope.scenario)
     record = solve(scope)
     if out:
-        from fleetsim.report.exact_page import exact_page
+        from fleetsim.report.exact.page import exact_page
 
         exact_folder.save(record, out, exact_page(record))
     if as_json:

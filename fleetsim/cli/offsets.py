@@ -31,7 +31,7 @@ def main(flags: Sequence[str]) -> int:
     result = find_offsets(times_us, source, settings)
 
     from fleetsim.cli.output import print_json, print_screen
-    from fleetsim.report.offsets_screen import offsets_screen
+    from fleetsim.report.network.offsets_screen import offsets_screen
 
     if args.json:
         print_json(result)

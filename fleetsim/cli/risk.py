@@ -34,7 +34,7 @@ def main(flags: Sequence[str]) -> int:
 def _assess(scenario: AnyScenario, out: Path | None, *, as_json: bool) -> None:
     # Imported here, so that a refused scenario comes back without waiting for them.
     from fleetsim.cli.output import print_json, print_screen, progress_bar
-    from fleetsim.report.risk_screen import risk_screen
+    from fleetsim.report.risk.screen import risk_screen
     from fleetsim.results import risk_folder
     from fleetsim.results.folder import REPORT
     from fleetsim.studies.inputs import Preparer
@@ -52,7 +52,7 @@ def _assess(scenario: AnyScenario, out: Path | None, *, as_json: bool) -> None:
                 prepared, lambda n: progress.advance(sifted, n), lambda: progress.advance(simulated)
             )
     if out:
-        from fleetsim.report.risk_page import risk_page
+        from fleetsim.report.risk.page import risk_page
 
         risk_folder.save(record, out, risk_page(record))
     if as_json:

@@ -20,8 +20,8 @@ def run(words: Sequence[str], *, as_json: bool) -> int:
 def _simulate(scenario: AnyScenario, out: Path, *, as_json: bool) -> None:
     # Imported here, so that a refused scenario comes back without waiting for them.
     from fleetsim.cli.output import print_json, print_screen, progress_bar
-    from fleetsim.report.pages import run_page
-    from fleetsim.report.terminal import run_screen
+    from fleetsim.report.run.page import run_page
+    from fleetsim.report.run.screen import run_screen
     from fleetsim.results import folder
     from fleetsim.studies.inputs import Preparer
     from fleetsim.studies.replicates import run_replicates

@@ -35,8 +35,8 @@ def sweep(words: Sequence[str], *, as_json: bool) -> int:
                 else:
                     _run_here(runs, shared, request.hydra)
 
-    from fleetsim.report.pages import sweep_page
-    from fleetsim.report.terminal import sweep_screen
+    from fleetsim.report.sweep.page import sweep_page
+    from fleetsim.report.sweep.screen import sweep_screen
 
     rows = sweeps.rows_in(folder, points)
     folder.close(rows, sweep_page(rows))

@@ -9,11 +9,12 @@ from typing import NamedTuple
 from jinja2 import UndefinedError
 
 from fleetsim.errors import InputError
-from fleetsim.report.answers import page_of
-from fleetsim.report.exact_page import exact_page
+from fleetsim.report.answers.pages import page_of
+from fleetsim.report.exact.page import exact_page
 from fleetsim.report.metric_words import METRICS
-from fleetsim.report.pages import run_page, sweep_page
-from fleetsim.report.risk_page import risk_page
+from fleetsim.report.risk.page import risk_page
+from fleetsim.report.run.page import run_page
+from fleetsim.report.sweep.page import sweep_page
 from fleetsim.results import answer_folder, atomic, exact_folder, risk_folder, saved_run, saved_sweep
 from fleetsim.results.folder import REPORT, SUMMARY
 from fleetsim.results.saved import Shape, read_document

@@ -115,7 +115,9 @@ def workers(fleetsim, monkeypatch):
 
     monkeypatch.setattr(hydra_bridge, "launch", launch)
     monkeypatch.setattr(ray_jobs, "awaiting_all", nullcontext)
-    monkeypatch.setattr("fleetsim.report.pages.sweep_page", lambda _: "")  # It takes longer than the sweep.
+    monkeypatch.setattr(
+        "fleetsim.report.sweep.page.sweep_page", lambda _: ""
+    )  # It takes longer than the sweep.
     monkeypatch.setattr(job, "_run_process", lambda *work: Workers.run(*work))
     return Workers
 

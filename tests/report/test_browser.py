@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from fleetsim.report.pages import sweep_page
+from fleetsim.report.sweep.page import sweep_page
 from tests.report.kinds import KINDS
 from tests.report.points import point
 

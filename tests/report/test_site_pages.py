@@ -7,7 +7,8 @@ import re
 import pytest
 
 import fleetsim
-from fleetsim.report import sweep_view, words
+from fleetsim.report import words
+from fleetsim.report.sweep import sweep_view
 from tests.report.test_pages import Page, curves
 from tests.support import at, run, scenario
 

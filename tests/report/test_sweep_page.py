@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fleetsim.report.frontier import undominated
-from fleetsim.report.heat_map import heat_map
-from fleetsim.report.pages import sweep_page
-from fleetsim.report.sweep_parts import sweep_parts
+from fleetsim.report.sweep.frontier import undominated
+from fleetsim.report.sweep.heat_map import heat_map
+from fleetsim.report.sweep.page import sweep_page
+from fleetsim.report.sweep.parts import sweep_parts
 from tests.report.points import point
 from tests.report.test_pages import HOSTILE, Page, curves
 

@@ -38,7 +38,7 @@ def main(flags: Sequence[str]) -> None:
     # Imported here, so that a mistyped flag comes back without waiting for them.
     from fleetsim.api.runs import calibrate_faults
     from fleetsim.cli.output import print_json, print_screen
-    from fleetsim.report.fault_fit_screen import fault_fit_screen
+    from fleetsim.report.fits.fault_fit_screen import fault_fit_screen
     from fleetsim.studies.calibrate.faults.scenario_file import places_of
 
     summary = calibrate_faults(file, **keywords)

@@ -29,7 +29,7 @@ def main(flags: Sequence[str]) -> None:
 
     # Imported here, so that a mistyped flag comes back without waiting for them.
     from fleetsim.cli.output import print_json, print_screen
-    from fleetsim.report.job_fit_screen import job_fit_screen
+    from fleetsim.report.fits.job_fit_screen import job_fit_screen
     from fleetsim.studies.calibrate.jobs import calibrate_jobs
 
     result = calibrate_jobs(file, **keywords)

@@ -24,7 +24,7 @@ def main(flags: Sequence[str]) -> None:
 
     # Imported here, so that a mistyped flag comes back without waiting for them.
     from fleetsim.cli.output import print_json, print_screen
-    from fleetsim.report.nccl_screen import nccl_screen
+    from fleetsim.report.fits.nccl_screen import nccl_screen
     from fleetsim.studies.calibrate.nccl import calibrate_nccl
 
     result = calibrate_nccl(args.file, ranks=args.ranks, hosts=args.hosts, nics=args.nics, out=args.out)

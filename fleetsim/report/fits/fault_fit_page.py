@@ -7,7 +7,7 @@ from fleetsim.models.likelihood import Floats
 from fleetsim.models.outage_history import Outages
 from fleetsim.models.outage_stats import GAPS_H, LEVELS
 from fleetsim.report import colors
-from fleetsim.report import fault_fit_words as said
+from fleetsim.report.fits import fault_fit_words as said
 from fleetsim.report.pages import render
 from fleetsim.report.plots import add_band, new_figure
 from fleetsim.results.fault_check import Comparison, FaultCheck

@@ -5,7 +5,8 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from fleetsim.report import colors, difference_words, plan_view, words
+from fleetsim.report import colors, words
+from fleetsim.report.answers import difference_words, plan_view
 from fleetsim.report.plots import error_bars, new_figure, plain
 
 _NEAR = 9

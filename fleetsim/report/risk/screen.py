@@ -4,7 +4,7 @@ from rich.console import Group, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
-from fleetsim.report import risk_words
+from fleetsim.report.risk import risk_words
 from fleetsim.report.terminal import new_table, plain_text, warning_lines
 from fleetsim.results.risk_folder import RiskRecord
 

@@ -4,8 +4,9 @@ import math
 
 import plotly.graph_objects as go
 
-from fleetsim.report import colors, finish, words
+from fleetsim.report import colors, words
 from fleetsim.report.plots import add_bars, add_curve, new_figure
+from fleetsim.report.run import finish
 from fleetsim.results.record import RunRecord
 
 

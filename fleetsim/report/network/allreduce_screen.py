@@ -5,7 +5,7 @@ from rich.constrain import Constrain
 from rich.table import Column, Table
 from rich.text import Text
 
-from fleetsim.report import allreduce_words
+from fleetsim.report.network import allreduce_words
 from fleetsim.report.terminal import new_table, plain_text, warning_lines
 
 _COLUMNS = 80

@@ -4,8 +4,9 @@ import math
 import re
 from collections.abc import Sequence
 
-from fleetsim.report import sweep_view, words
+from fleetsim.report import words
 from fleetsim.report.metric_words import RATIO
+from fleetsim.report.sweep import sweep_view
 from fleetsim.results.contrasts import varied_keys
 from fleetsim.results.sweep_folder import Row
 

@@ -4,9 +4,10 @@ import math
 
 import plotly.graph_objects as go
 
-from fleetsim.report import colors, risk_words
+from fleetsim.report import colors
 from fleetsim.report.pages import render
 from fleetsim.report.plots import add_band, error_bars, new_figure
+from fleetsim.report.risk import risk_words
 from fleetsim.results.risk_folder import RiskRecord
 
 _LEAST_CHANCE = 1e-3

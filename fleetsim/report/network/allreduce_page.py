@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 import plotly.graph_objects as go
 
-from fleetsim.report import allreduce_words, colors
+from fleetsim.report import colors
+from fleetsim.report.network import allreduce_words
 from fleetsim.report.pages import render
 from fleetsim.report.plots import new_figure
 

@@ -6,12 +6,13 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from fleetsim.report import sweep_view, words
-from fleetsim.report.frontier import Frontier, frontier
-from fleetsim.report.heat_map import HeatMap, heat_map
+from fleetsim.report import words
 from fleetsim.report.sites import SITE_METRICS
-from fleetsim.report.sweep_axes import entry_of, mean_of
-from fleetsim.report.sweep_curves import Curves
+from fleetsim.report.sweep import sweep_view
+from fleetsim.report.sweep.axes import entry_of, mean_of
+from fleetsim.report.sweep.curves import Curves
+from fleetsim.report.sweep.frontier import Frontier, frontier
+from fleetsim.report.sweep.heat_map import HeatMap, heat_map
 from fleetsim.results.contrasts import varied_keys
 from fleetsim.results.merit import Merit, merit_of
 from fleetsim.results.sweep_folder import Row

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from fleetsim.report import compare_view, difference_words, explain_view, plan_charts, plan_view
-from fleetsim.report.difference_charts import differences, losses
-from fleetsim.report.heat_map import heat_map
+from fleetsim.report.answers import compare_view, difference_words, explain_view, plan_charts, plan_view
+from fleetsim.report.answers.difference_charts import differences, losses
 from fleetsim.report.pages import render
-from fleetsim.report.sweep_parts import sweep_parts
+from fleetsim.report.sweep.heat_map import heat_map
+from fleetsim.report.sweep.parts import sweep_parts
 from fleetsim.results.contrasts import varied_keys
 
 _MOST_CHARTS, _MOST_BARS = 4, 25
@@ -84,3 +84,7 @@ def plan_page(document: Mapping[str, Any]) -> str:
         extra=plan_view.extra_of(document),
         maps={"heat_maps": heat_maps},
     )
+
+
+def page_of(kind: str, document: Mapping[str, Any]) -> str:
+    return {"compare": compare_page, "explain": explain_page, "plan": plan_page}[kind](document)

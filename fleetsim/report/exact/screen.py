@@ -4,7 +4,8 @@ from rich.console import Group, RenderableType
 from rich.table import Column
 from rich.text import Text
 
-from fleetsim.report import exact_words, words
+from fleetsim.report import words
+from fleetsim.report.exact import exact_words
 from fleetsim.report.terminal import new_table, plain_text, warning_lines
 from fleetsim.results.exact_folder import ExactRecord
 

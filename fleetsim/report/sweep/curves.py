@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from fleetsim.report import colors, words
 from fleetsim.report.plots import add_band, error_bars, named_ticks, new_figure, plain, spread_out
-from fleetsim.report.sweep_axes import Axis, entry_of, setting_of, settings_of
+from fleetsim.report.sweep.axes import Axis, entry_of, setting_of, settings_of
 from fleetsim.results.sweep_folder import Row
 
 _MOST_CURVES, _MOST_IN_A_LEGEND = 20, 12

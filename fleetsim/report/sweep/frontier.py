@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from fleetsim.report import colors, words
 from fleetsim.report.plots import error_bars, new_figure
-from fleetsim.report.sweep_axes import hover_text, mean_of
+from fleetsim.report.sweep.axes import hover_text, mean_of
 from fleetsim.results.merit import Merit
 from fleetsim.results.sweep_folder import Row
 

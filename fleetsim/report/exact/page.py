@@ -1,6 +1,7 @@
 """The result of `exact` as one HTML page."""
 
-from fleetsim.report import colors, exact_words, words
+from fleetsim.report import colors, words
+from fleetsim.report.exact import exact_words
 from fleetsim.report.pages import render
 from fleetsim.report.plots import new_figure
 from fleetsim.results.exact_folder import ExactRecord

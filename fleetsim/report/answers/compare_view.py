@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from fleetsim.report import difference_words, sweep_view, words
+from fleetsim.report import words
+from fleetsim.report.answers import difference_words
+from fleetsim.report.sweep import sweep_view
 from fleetsim.results.contrasts import varied_keys
 from fleetsim.results.differences import BETTER, CANNOT_TELL, HIGHER, LOWER, WORSE
 

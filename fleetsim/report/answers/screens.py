@@ -7,8 +7,10 @@ from rich.console import Group, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
-from fleetsim.report import compare_view, difference_words, explain_view, plan_view, sweep_cells, words
-from fleetsim.report.difference_words import STYLES
+from fleetsim.report import words
+from fleetsim.report.answers import compare_view, difference_words, explain_view, plan_view
+from fleetsim.report.answers.difference_words import STYLES
+from fleetsim.report.sweep import sweep_cells
 from fleetsim.report.terminal import new_table, plain_text, warning_lines
 from fleetsim.results.differences import CANNOT_TELL
 
@@ -143,3 +145,7 @@ def _choices(document: Mapping[str, Any]) -> Table:
         ]
         table.add_row(*map(plain_text, cells), style="bold" if row["verdict"] == "chosen" else None)
     return table
+
+
+def screen_of(kind: str, document: Mapping[str, Any]) -> RenderableType:
+    return {"compare": compare_screen, "explain": explain_screen, "plan": plan_screen}[kind](document)

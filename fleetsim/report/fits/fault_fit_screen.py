@@ -6,7 +6,7 @@ from rich.console import Group, RenderableType
 from rich.table import Column
 from rich.text import Text
 
-from fleetsim.report import fault_fit_words as said
+from fleetsim.report.fits import fault_fit_words as said
 from fleetsim.report.terminal import new_table, plain_text, warning_lines
 
 

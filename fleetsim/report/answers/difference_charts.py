@@ -6,7 +6,8 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from fleetsim.report import colors, difference_words, words
+from fleetsim.report import colors, words
+from fleetsim.report.answers import difference_words
 from fleetsim.report.plots import add_bars, error_bars, new_figure, plain
 from fleetsim.results.differences import BETTER, CANNOT_TELL, WORSE
 

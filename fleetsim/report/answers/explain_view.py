@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from fleetsim.report import difference_words, words
+from fleetsim.report import words
+from fleetsim.report.answers import difference_words
 from fleetsim.results.differences import BETTER, CANNOT_TELL
 
 _MORE = "Raise run.replicates to tell more."

@@ -1,0 +1,1 @@
+"""What `calibrate` shows of each kind of log."""

@@ -1,0 +1,1 @@
+"""What `allreduce`, `comm` and `offsets` show."""
