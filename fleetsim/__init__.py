@@ -16,14 +16,13 @@ from fleetsim.version import __version__
 
 if TYPE_CHECKING:
     from fleetsim.api.answers import compare, explain, plan
+    from fleetsim.api.fits import calibrate_faults, calibrate_jobs, calibrate_nccl
     from fleetsim.api.results import ExactResult, Result, RiskResult, StudyResult, SweepResult
-    from fleetsim.api.runs import calibrate_faults, exact, load_result, load_scenario, risk, simulate, sweep
+    from fleetsim.api.runs import exact, load_result, load_scenario, risk, simulate, sweep
     from fleetsim.policies.offsets import OffsetsView
     from fleetsim.scenario.federation import Federation
     from fleetsim.scenario.schema import Scenario
     from fleetsim.studies.allreduce import allreduce
-    from fleetsim.studies.calibrate.jobs import calibrate_jobs
-    from fleetsim.studies.calibrate.nccl import calibrate_nccl
     from fleetsim.studies.comm import comm_fraction, job_slowdown
     from fleetsim.studies.offsets import optimize_offsets
 
@@ -68,12 +67,11 @@ __all__ = [
 _HOMES = {
     **dict.fromkeys(("ExactResult", "Result", "RiskResult", "StudyResult", "SweepResult"), "api.results"),
     **dict.fromkeys(("compare", "explain", "plan"), "api.answers"),
+    **dict.fromkeys(("calibrate_faults", "calibrate_jobs", "calibrate_nccl"), "api.fits"),
     "Scenario": "scenario.schema",
     "Federation": "scenario.federation",
     "OffsetsView": "policies.offsets",
     "allreduce": "studies.allreduce",
-    "calibrate_jobs": "studies.calibrate.jobs",
-    "calibrate_nccl": "studies.calibrate.nccl",
     "comm_fraction": "studies.comm",
     "job_slowdown": "studies.comm",
     "optimize_offsets": "studies.offsets",

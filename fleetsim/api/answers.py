@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from fleetsim.api.arguments import axis_of, data_of
+from fleetsim.api.arguments import axis_of, data_of, naming_keywords
 from fleetsim.api.results import StudyResult
 from fleetsim.errors import InputError
 from fleetsim.policies.registry import PolicyFactory
@@ -31,6 +31,7 @@ def compare(
     return StudyResult(Comparison(points).answer())
 
 
+@naming_keywords
 def explain(
     scenario: AnyScenario, *, by: str | None = None, policies: Mapping[str, PolicyFactory] | None = None
 ) -> StudyResult:
@@ -38,6 +39,7 @@ def explain(
     return StudyResult(Explanation(resolve_scenario(data_of(scenario)), by, policies or {}).answer())
 
 
+@naming_keywords
 def plan(
     scenario: AnyScenario,
     vary: Mapping[str, Iterable[Any]],

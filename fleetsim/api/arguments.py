@@ -1,8 +1,12 @@
 """From what a program passes to what the studies take."""
 
+import inspect
 import os
-from collections.abc import Iterable, Mapping
-from typing import Any
+import re
+from collections.abc import Callable, Iterable, Mapping
+from functools import wraps
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar
 
 from fleetsim.errors import InputError
 from fleetsim.scenario.federation import AnyScenario
@@ -12,6 +16,31 @@ from fleetsim.scenario.overrides import Override, plain_value
 from fleetsim.scenario.schema import Scenario
 
 PathLike = str | os.PathLike[str]
+_Arguments = ParamSpec("_Arguments")
+_Returned = TypeVar("_Returned")
+
+
+def naming_keywords(function: Callable[_Arguments, _Returned]) -> Callable[_Arguments, _Returned]:
+    """Where a study's refusal names a flag, make it name this function's argument instead."""
+    keywords = {f"--{name.replace('_', '-')}": name for name in inspect.signature(function).parameters}
+
+    @wraps(function)
+    def call(*arguments: _Arguments.args, **named: _Arguments.kwargs) -> _Returned:
+        try:
+            return function(*arguments, **named)
+        except InputError as error:
+            error.args = (
+                re.sub(r"(?<!\S)--[a-z-]+", lambda flag: keywords.get(flag[0], flag[0]), str(error)),
+            )
+            raise
+
+    return call
+
+
+def path_of(folder: PathLike, key: str = "dir") -> Path:
+    if not os.fspath(folder):
+        raise InputError(f"{key}: is empty.")
+    return Path(os.path.expanduser(folder))
 
 
 def data_of(scenario: AnyScenario) -> dict[str, Any]:

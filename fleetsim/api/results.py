@@ -5,10 +5,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fleetsim.api.arguments import PathLike
-from fleetsim.results import answer_folder, exact_folder, folder, risk_folder
+from fleetsim.api.arguments import PathLike, path_of
+from fleetsim.results import answer_folder, exact_folder, risk_folder, run_folder
 from fleetsim.results.record import RunRecord
-from fleetsim.results.sweep_folder import Row, columns_of
+from fleetsim.results.sweep_rows import Row, columns_of
 from fleetsim.results.tables import to_frame
 from fleetsim.scenario.federation import AnyScenario
 
@@ -34,7 +34,18 @@ class _Shown(ABC):
         return as_html(self._screen())
 
 
-class Result(_Shown):
+class _Saved(_Shown):
+    @abstractmethod
+    def _save(self, path: Path) -> None: ...
+
+    def save(self, dir: PathLike) -> Path:
+        """Write the folder, report included. One that holds anything else is refused."""
+        path = path_of(dir)
+        self._save(path)
+        return path
+
+
+class Result(_Saved):
     """The result of one run. `simulate` and `load_result` make it."""
 
     def __init__(self, record: RunRecord) -> None:
@@ -59,13 +70,10 @@ class Result(_Shown):
         """A row a day, with means over the replicates."""
         return to_frame(self._record.daily)
 
-    def save(self, dir: PathLike) -> Path:
-        """Write the result folder, report included. One that holds anything else is refused."""
+    def _save(self, path: Path) -> None:
         from fleetsim.report.run.page import run_page
 
-        path = Path(dir).expanduser()
-        folder.save(self._record, path, run_page(self._record))
-        return path
+        run_folder.save(self._record, path, run_page(self._record))
 
     def _screen(self) -> "RenderableType":
         from fleetsim.report.run.screen import run_screen
@@ -91,7 +99,7 @@ class SweepResult(_Shown):
         return sweep_screen(self.points)
 
 
-class ExactResult(_Shown):
+class ExactResult(_Saved):
     """The result of `exact`."""
 
     def __init__(self, record: exact_folder.ExactRecord) -> None:
@@ -104,13 +112,10 @@ class ExactResult(_Shown):
         """A row an instant of the measured days."""
         return to_frame(self.summary["transient"])
 
-    def save(self, dir: PathLike) -> Path:
-        """Write the folder, report included. One that holds anything else is refused."""
+    def _save(self, path: Path) -> None:
         from fleetsim.report.exact.page import exact_page
 
-        path = Path(dir).expanduser()
         exact_folder.save(self._record, path, exact_page(self._record))
-        return path
 
     def _screen(self) -> "RenderableType":
         from fleetsim.report.exact.screen import exact_screen
@@ -118,7 +123,7 @@ class ExactResult(_Shown):
         return exact_screen(self._record)
 
 
-class RiskResult(_Shown):
+class RiskResult(_Saved):
     """The result of `risk`."""
 
     def __init__(self, record: risk_folder.RiskRecord) -> None:
@@ -131,13 +136,10 @@ class RiskResult(_Shown):
         """A row a loss, with the chance that a year loses more."""
         return to_frame(self._record.exceedance)
 
-    def save(self, dir: PathLike) -> Path:
-        """Write the folder, report included. One that holds anything else is refused."""
+    def _save(self, path: Path) -> None:
         from fleetsim.report.risk.page import risk_page
 
-        path = Path(dir).expanduser()
         risk_folder.save(self._record, path, risk_page(self._record))
-        return path
 
     def _screen(self) -> "RenderableType":
         from fleetsim.report.risk.screen import risk_screen
@@ -145,7 +147,7 @@ class RiskResult(_Shown):
         return risk_screen(self._record)
 
 
-class StudyResult(_Shown):
+class StudyResult(_Saved):
     """The result of `compare`, `explain` or `plan`."""
 
     def __init__(self, answer: answer_folder.Answer) -> None:
@@ -160,15 +162,29 @@ class StudyResult(_Shown):
         """The contents of the folder's CSV file."""
         return to_frame(self._answer.table)
 
-    def save(self, dir: PathLike) -> Path:
-        """Write the folder, report included. One that holds anything else is refused."""
+    def _save(self, path: Path) -> None:
         from fleetsim.report.answers.pages import page_of
 
-        path = Path(dir).expanduser()
         answer_folder.save(self._answer, path, page_of(self._answer.kind, self.summary))
-        return path
 
     def _screen(self) -> "RenderableType":
-        from fleetsim.report.answers.screens import screen_of
+        from fleetsim.report.answers import screens
 
-        return screen_of(self._answer.kind, self.summary)
+        return screens.screen_of(self._answer.kind, self.summary)
+
+
+Savable = Result | ExactResult | RiskResult | StudyResult
+
+
+def load_savable(path: Path, kind: str) -> Savable:
+    if kind == "run":
+        return Result(run_folder.load(path))
+    if kind == "exact":
+        return ExactResult(exact_folder.load(path))
+    if kind == "risk":
+        return RiskResult(risk_folder.load(path))
+    return StudyResult(answer_folder.load(path, kind))
+
+
+def screen_of(result: _Shown) -> "RenderableType":
+    return result._screen()

@@ -1,26 +1,25 @@
-"""The functions that load, run, solve and fit a scenario."""
+"""The functions that load, run and solve a scenario."""
 
 import shutil
 import tempfile
 import weakref
-from collections.abc import Iterable, Mapping
-from datetime import date
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from fleetsim.api.arguments import PathLike, axis_of, data_of
-from fleetsim.api.results import ExactResult, Result, RiskResult, SweepResult
+from fleetsim.api.arguments import PathLike, axis_of, data_of, path_of
+from fleetsim.api.results import ExactResult, Result, RiskResult, Savable, SweepResult, load_savable
 from fleetsim.policies.registry import PolicyFactory
 from fleetsim.results import folder
-from fleetsim.results.atomic import write_new_files
 from fleetsim.results.sweep_folder import SweepFolder
 from fleetsim.scenario.extending import read_scenario
-from fleetsim.scenario.faults import DateOrder, TimeUnit
 from fleetsim.scenario.federation import AnyScenario
 from fleetsim.scenario.overrides import Override
-from fleetsim.scenario.shipped import log_path
 from fleetsim.studies.risk.scope import YEARS, yearly
 from fleetsim.studies.topology import resolve_scenario
+
+if TYPE_CHECKING:
+    from fleetsim.studies.inputs import Prepared
 
 
 def load_scenario(name_or_path: PathLike, overrides: Iterable[str] = ()) -> AnyScenario:
@@ -32,12 +31,16 @@ def load_scenario(name_or_path: PathLike, overrides: Iterable[str] = ()) -> AnyS
 def simulate(scenario: AnyScenario, *, policies: Mapping[str, PolicyFactory] | None = None) -> Result:
     """Run all replicates. `policies` has factories for the names that the scenario's `policy` uses."""
     from fleetsim.studies.inputs import Preparer
+
+    return run_prepared(Preparer(policies or {}).prepare(resolve_scenario(data_of(scenario))))
+
+
+def run_prepared(prepared: "Prepared", on_replicate: Callable[[], None] = lambda: None) -> Result:
     from fleetsim.studies.replicates import run_replicates
 
-    prepared = Preparer(policies or {}).prepare(resolve_scenario(data_of(scenario)))
     scratch = tempfile.mkdtemp(prefix="fleetsim-")
     try:
-        result = Result(run_replicates(prepared, Path(scratch)))
+        result = Result(run_replicates(prepared, Path(scratch), on_replicate))
     except BaseException:
         shutil.rmtree(scratch, ignore_errors=True)
         raise
@@ -63,13 +66,15 @@ def sweep(
     if out is None:
         return SweepResult(sweeps.run_in_memory(points))
     from fleetsim.report.sweep.page import sweep_page
+    from fleetsim.studies.stored_sweep import complete
 
-    sweep_folder = SweepFolder(Path(out).expanduser())
-    for prepared in sweeps.pending(points, sweep_folder):
-        sweeps.run_into(sweep_folder, prepared)
-    rows = sweeps.rows_in(sweep_folder, points)
-    sweep_folder.close(rows, sweep_page(rows))
-    return SweepResult(rows)
+    sweep_folder = SweepFolder(path_of(out, "out"))
+
+    def run(runs: Sequence["Prepared"]) -> None:
+        for prepared in runs:
+            sweeps.run_into(sweep_folder, prepared)
+
+    return SweepResult(complete(sweep_folder, points, run, sweep_page))
 
 
 def exact(scenario: AnyScenario) -> ExactResult:
@@ -94,37 +99,8 @@ def risk(
     return RiskResult(assess(Preparer(policies or {}).prepare(in_years)))
 
 
-def calibrate_faults(
-    path: PathLike,
-    *,
-    hosts: int,
-    columns: Mapping[str, str] | None = None,
-    time_unit: TimeUnit | None = None,
-    date_order: DateOrder | None = None,
-    start: str | float | date | None = None,
-    end: str | float | date | None = None,
-    out: PathLike | None = None,
-) -> dict[str, Any]:
-    """Fit a log of outages in a fleet of so many `hosts`. The result is the JSON of `calibrate faults`.
-
-    `columns`, `time_unit` and `date_order` are as in a scenario's `replay`. `start` and `end` bound the
-    period that the log covers, as dates or as days from its time 0. `out` names a new scenario file; the
-    plots go beside it, in a page of the same name.
-    """
-    from fleetsim.studies.calibrate.faults.sample import read_sample
-    from fleetsim.studies.calibrate.faults.scenario_file import places_of, scenario_text
-    from fleetsim.studies.calibrate.faults.study import study
-
-    file, places = log_path(path), None if out is None else places_of(out)
-    fit = study(read_sample(file, hosts, columns, time_unit, date_order, start, end), str(file))
-    if places:
-        from fleetsim.report.fits.fault_fit_page import fault_fit_page
-
-        contents = scenario_text(fit.summary, file.name), fault_fit_page(fit.summary, fit.check, file.name)
-        write_new_files(dict(zip(places, contents, strict=True)), "--out")
-    return fit.summary
-
-
-def load_result(dir: PathLike) -> Result:
-    """Open the folder of a run, or of one point of a sweep."""
-    return Result(folder.load(Path(dir).expanduser()))
+def load_result(dir: PathLike) -> Savable | SweepResult:
+    """Open the folder of a run, a sweep or a study, as the result that its function returns."""
+    path = path_of(dir)
+    kind = folder.kind_of(path)
+    return SweepResult(SweepFolder(path).closed_rows()) if kind == "sweep" else load_savable(path, kind)

@@ -32,4 +32,4 @@ def main(flags: Sequence[str]) -> int:
 
         return Comparison(points_of(request, "compare"))
 
-    return answer(ask, request.out_path("compare"), as_json=args.json)
+    return answer("compare", ask, request.out_path("compare"), args.json)

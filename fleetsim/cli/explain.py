@@ -29,4 +29,4 @@ def main(flags: Sequence[str]) -> int:
 
         return Explanation(scenario, args.by, {})
 
-    return answer(ask, request.out_path("explain"), as_json=args.json)
+    return answer("explain", ask, request.out_path("explain"), args.json)

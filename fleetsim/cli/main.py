@@ -4,8 +4,11 @@ import argparse
 import importlib
 import io
 import os
+import signal
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from fleetsim.cli.parser import Parser, split_verb
 from fleetsim.errors import InputError, SimulationError, suggest
@@ -59,20 +62,38 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # A name must not crash an ASCII terminal.
     try:
-        return _dispatch(sys.argv[1:] if argv is None else argv)
+        with _sigterm_as_interrupt():
+            return _dispatch(sys.argv[1:] if argv is None else argv)
     except InputError as error:
         return _fail(str(error), 2)
     except BrokenPipeError:  # The reader, such as `head`, has seen enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
-    except (SimulationError, OSError) as error:
+    except SimulationError as error:
         return _fail(str(error), 1)
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error), 1)
     except KeyboardInterrupt:
         return _fail("interrupted.", 130)
 
 
+@contextmanager
+def _sigterm_as_interrupt() -> Iterator[None]:
+    """So that `kill`, like Ctrl-C, cancels a sweep's jobs and leaves no temporary files."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
 def _fail(message: str, status: int) -> int:
-    print(f"fleetsim: {' '.join(message.splitlines())}", file=sys.stderr)
+    """A message may quote a file, whose control characters must not reach the terminal."""
+    line = "".join(c if c.isprintable() else " " for c in " ".join(message.splitlines()))
+    print(f"fleetsim: {line}", file=sys.stderr)
     return status
 
 

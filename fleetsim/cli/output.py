@@ -1,8 +1,9 @@
 """Results go to stdout. Progress goes to stderr, on a terminal only."""
 
+import os
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from rich.console import Console, RenderableType
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.text import Text
 
-from fleetsim.results.folder import to_json
+from fleetsim.results.documents import to_json
 
 
 @contextmanager
@@ -22,6 +23,21 @@ def progress_bar() -> Iterator[Progress]:
         return
     with progress:
         yield progress
+
+
+@contextmanager
+def stdout_to_stderr() -> Iterator[None]:
+    """What a launcher or a policy prints must not end up in the JSON, even from another process."""
+    sys.stdout.flush()
+    stdout = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(stdout, 1)
+        os.close(stdout)
 
 
 def print_json(document: Mapping[str, Any]) -> None:

@@ -42,7 +42,7 @@ def main(flags: Sequence[str]) -> int:
 
         return Plan(Grid(data, overrides, varied, {}), args.require, args.minimize, args.maximize)
 
-    return answer(ask, request.out_path("plan"), as_json=args.json)
+    return answer("plan", ask, request.out_path("plan"), args.json)
 
 
 def _varied(word: str) -> tuple[str, Span | list[Any]]:

@@ -50,7 +50,7 @@ class Request:
         """The folder asked for, or a new name that no other run will pick."""
         if self.out:
             return Path(os.path.expanduser(self.out))
-        return Path("outputs", f"{time.strftime('%Y%m%d-%H%M%S')}-{stem}-{secrets.token_hex(2)}")
+        return Path("outputs", f"{time.strftime('%Y%m%d-%H%M%S')}-{stem}-{secrets.token_hex(3)}")
 
 
 def parse_request(words: Sequence[str]) -> Request:

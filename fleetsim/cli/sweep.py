@@ -1,31 +1,29 @@
 """`fleetsim -m ...`: a sweep."""
 
-import os
-import sys
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager
 
 from fleetsim.cli import hydra_bridge
 from fleetsim.cli.grid import points_of
 from fleetsim.cli.launch.launchers import launcher_for
 from fleetsim.cli.launch.rounds import run_on_workers
-from fleetsim.cli.output import print_json, print_screen, progress_bar
+from fleetsim.cli.output import print_json, print_screen, progress_bar, stdout_to_stderr
 from fleetsim.cli.request import parse_request
 from fleetsim.results.folder import REPORT
-from fleetsim.results.sweep_folder import SweepFolder, document_of
+from fleetsim.results.sweep_folder import TABLE, SweepFolder
+from fleetsim.results.sweep_rows import Row, document_of
 from fleetsim.studies import sweeps
 from fleetsim.studies.inputs import Prepared
+from fleetsim.studies.stored_sweep import complete
 
 
 def sweep(words: Sequence[str], *, as_json: bool) -> int:
     request = parse_request(words)
     folder = SweepFolder(request.out_path(request.experiment or "sweep"))
     shared = SweepFolder(folder.path.absolute())
-    with _stdout_to_stderr():
-        points = points_of(request, "-m")
-        launcher = launcher_for(request.hydra, shared.path)
-        runs = sweeps.pending(points, folder)
+
+    def run(runs: Sequence[Prepared]) -> None:
         if resumed := sum(folder.is_done(point.prepared.fingerprint) for point in points):
             print(f"Resuming: {resumed} of {len(points)} points are already done.")
         if runs:
@@ -35,18 +33,23 @@ def sweep(words: Sequence[str], *, as_json: bool) -> int:
                 else:
                     _run_here(runs, shared, request.hydra)
 
-    from fleetsim.report.sweep.page import sweep_page
-    from fleetsim.report.sweep.screen import sweep_screen
-
-    rows = sweeps.rows_in(folder, points)
-    folder.close(rows, sweep_page(rows))
+    with stdout_to_stderr():
+        points = points_of(request, "-m")
+        launcher = launcher_for(request.hydra, shared.path)
+        rows = complete(folder, points, run, _page)
     if as_json:
         print_json(document_of(rows))
     else:
-        print_screen(
-            sweep_screen(rows), {"Results": folder.path / "sweep.csv", "Report": folder.path / REPORT}
-        )
+        from fleetsim.report.sweep.screen import sweep_screen
+
+        print_screen(sweep_screen(rows), {"Results": folder.path / TABLE, "Report": folder.path / REPORT})
     return 1 if any(row["error"] for row in rows) else 0
+
+
+def _page(rows: Sequence[Row]) -> str:
+    from fleetsim.report.sweep.page import sweep_page
+
+    return sweep_page(rows)
 
 
 def _run_here(runs: Sequence[Prepared], folder: SweepFolder, hydra_words: Sequence[str]) -> None:
@@ -74,18 +77,3 @@ def _showing_progress(runs: Sequence[Prepared], folder: SweepFolder) -> Iterator
             yield
         finally:
             over.set()
-
-
-@contextmanager
-def _stdout_to_stderr() -> Iterator[None]:
-    """What a launcher or a policy prints must not end up in the JSON, even from another process."""
-    sys.stdout.flush()
-    stdout = os.dup(1)
-    os.dup2(2, 1)
-    try:
-        with redirect_stdout(sys.stderr):
-            yield
-    finally:
-        sys.stdout.flush()
-        os.dup2(stdout, 1)
-        os.close(stdout)

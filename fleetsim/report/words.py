@@ -1,5 +1,6 @@
 """What the terminal and the pages call each figure, and how they print it."""
 
+import json
 import math
 import re
 from collections.abc import Mapping, Sequence
@@ -11,7 +12,6 @@ from fleetsim.report.metric_words import Metric as Metric
 from fleetsim.report.sites import sites_of
 from fleetsim.results.intervals import Entry
 from fleetsim.results.record import RunRecord
-from fleetsim.results.tables import cell
 from fleetsim.scenario.schema import Scenario
 from fleetsim.scenario.uncertainty import is_uncertain
 
@@ -206,7 +206,7 @@ def scope(record: RunRecord) -> str:
 
 
 def setting(value: Any) -> str:
-    return value if isinstance(value, str) else "null" if value is None else str(cell(value))
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def telling(tables: Sequence[Mapping[str, Entry]], names: Sequence[str]) -> list[str]:

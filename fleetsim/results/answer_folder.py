@@ -1,6 +1,5 @@
 """The result of `compare`, `explain` or `plan`, and its folder."""
 
-import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,14 +7,21 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from fleetsim.results import atomic, folder
+from fleetsim.results.documents import Shape, read_document, stamp, to_json
 from fleetsim.results.record import RunRecord
+from fleetsim.results.scenario_copy import SCENARIO, scenario_in
 from fleetsim.results.tables import Columns, by_column, to_csv
 from fleetsim.scenario.federation import AnyScenario
-from fleetsim.version import FORMAT, __version__
 
 _ENDS = {"mean": "", "low": "_low", "high": "_high", "verdict": "_verdict"}
+_KEPT = ("*/**/*", SCENARIO)
+"""Patterns of `Answer.files`."""
 _ROWS = {"compare": "differences", "explain": "levers", "plan": "tried"}
-KINDS = tuple(_ROWS)
+
+
+class _Document(Shape):
+    fingerprint: str
+    warnings: list[str]
 
 
 @dataclass(frozen=True)
@@ -52,8 +58,7 @@ class Question(Protocol):
 
 def header_of(fingerprint: str, warnings: Sequence[str], record: RunRecord) -> dict[str, Any]:
     return {
-        "format": FORMAT,
-        "fleetsim_version": __version__,
+        **stamp(),
         "fingerprint": fingerprint,
         "description": record.scenario.description,
         "warnings": list(warnings),
@@ -61,20 +66,17 @@ def header_of(fingerprint: str, warnings: Sequence[str], record: RunRecord) -> d
     }
 
 
-def check_out(path: Path, kind: str, fingerprint: str) -> bool:
-    return folder.check_out(path, fingerprint, f"{kind}.json", f"{kind}.json")
-
-
 def save(answer: Answer, path: Path, page: str) -> None:
-    summary = f"{answer.kind}.json"
     own = {
         f"{answer.kind}.csv": to_csv(answer.table),
         folder.REPORT: page,
-        summary: folder.to_json(answer.document),
+        folder.SUMMARIES[answer.kind]: to_json(answer.document),
     }
-    folder.write_once(
-        path,
-        {**answer.files, **own},
-        is_held=check_out(path, answer.kind, answer.document["fingerprint"]),
-        is_same=lambda: folder.read_json(path / summary) == json.loads(own[summary]),
-    )
+    folder.save(path, answer.kind, answer.document["fingerprint"], {**answer.files, **own})
+
+
+def load(path: Path, kind: str) -> Answer:
+    document = read_document(path / folder.SUMMARIES[kind], _Document)
+    kept = [each for name in _KEPT for each in sorted(path.absolute().glob(name)) if each.is_file()]
+    files = {each.relative_to(path.absolute()).as_posix(): each for each in kept}
+    return Answer(kind, document, files, scenario_in(path) if document.get("feasible") else None)

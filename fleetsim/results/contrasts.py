@@ -6,7 +6,7 @@ from typing import Any
 
 from fleetsim.results.differences import ROUNDING
 from fleetsim.results.intervals import Entry
-from fleetsim.results.sweep_folder import Row
+from fleetsim.results.sweep_rows import Row
 
 _MOST_LISTED = 30
 _OF_A_CLUSTER = re.compile(r"^clusters\.[^.]+\.")

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import bdtr
 
 from fleetsim.results.intervals import Entry, finite, summarize
 
@@ -78,6 +77,8 @@ def difference_of(first: Sequence[float], other: Sequence[float], *, paired: boo
     """Other minus first. If `paired`, each two replicates share a draw of the uncertain keys."""
     changes = changes_of(first, other)
     if (math.inf in first or math.inf in other) and not np.isnan(changes).all():
+        from scipy.special import bdtr
+
         # There is no mean, but which is larger still shows.
         ups, downs = int((changes > 0).sum()), int((changes < 0).sum())
         is_clear = ups != downs and bdtr(min(ups, downs), ups + downs, 0.5) < 0.025

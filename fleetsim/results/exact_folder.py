@@ -6,23 +6,23 @@ from pathlib import Path
 from typing import Any
 
 from fleetsim.errors import InputError
-from fleetsim.results import study_folder
-from fleetsim.results.folder import REPORT, SCENARIO, input_files, read_json, to_json
-from fleetsim.results.saved import Figures, Shape, checked, read_document, scenario_in
+from fleetsim.results import folder
+from fleetsim.results.documents import Figures, Shape, checked, read_document, read_json, to_json
+from fleetsim.results.fingerprints import fingerprint
+from fleetsim.results.scenario_copy import SCENARIO, input_files, scenario_files, scenario_in
 from fleetsim.results.tables import to_csv
 from fleetsim.scenario.schema import Scenario
 
-SUMMARY = "exact.json"
-_DETAILS = "details.json"
+_SUMMARY = folder.SUMMARIES["exact"]
 
 
 @dataclass(frozen=True)
 class ExactRecord:
     scenario: Scenario
     summary: dict[str, Any]
-    states: int | None
-    hosts: int | None
-    """How many the chain holds: one, or all. Both are None if they were not saved."""
+    states: int
+    hosts: int
+    """How many the chain holds: one, or all."""
 
 
 class _Transient(Shape):
@@ -48,24 +48,22 @@ def exact_entry(value: float) -> dict[str, float | None]:
     return dict.fromkeys(("mean", "low", "high"), exact) | dict.fromkeys(("p05", "p50", "p90", "p95"))
 
 
-def check_out(folder: Path, scenario: Scenario) -> bool:
-    return study_folder.check_out(folder, scenario, input_files(scenario), SUMMARY)
-
-
-def save(record: ExactRecord, folder: Path, page: str) -> None:
+def save(record: ExactRecord, path: Path, page: str) -> None:
+    inputs = input_files(record.scenario)
+    asked = fingerprint(record.scenario, inputs)
     files = {
+        **scenario_files(record.scenario, inputs),
         "transient.csv": to_csv(record.summary["transient"]),
-        REPORT: page,
-        _DETAILS: to_json({"states": record.states, "hosts": record.hosts}),
-        SUMMARY: to_json(record.summary),
+        folder.REPORT: page,
+        folder.DETAILS: to_json({"fingerprint": asked, "states": record.states, "hosts": record.hosts}),
+        _SUMMARY: to_json(record.summary),
     }
-    study_folder.save(folder, record.scenario, input_files(record.scenario), files, SUMMARY)
+    folder.save(path, "exact", asked, files)
 
 
-def load(folder: Path) -> ExactRecord:
-    summary, scenario = read_document(folder / SUMMARY, _Summary), scenario_in(folder)
-    if not isinstance(scenario, Scenario) or summary["transient"]["day"][-1] != scenario.run.days:
-        raise InputError(f"{folder / SCENARIO}: is not the scenario that {SUMMARY} solves.")
-    path = folder / _DETAILS
-    details = checked(read_json(path), _Details, path) if path.exists() else {}
-    return ExactRecord(scenario, summary, details.get("states"), details.get("hosts"))
+def load(path: Path) -> ExactRecord:
+    summary, scenario = read_document(path / _SUMMARY, _Summary), scenario_in(path)
+    if not isinstance(scenario, Scenario) or summary["transient"]["day"][-1:] != [scenario.run.days]:
+        raise InputError(f"{path / SCENARIO}: is not the scenario that {_SUMMARY} solves.")
+    details = checked(read_json(path / folder.DETAILS), _Details, path / folder.DETAILS)
+    return ExactRecord(scenario, summary, details["states"], details["hosts"])

@@ -8,7 +8,6 @@ from typing import TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import stdtrit
 
 from fleetsim.results.pairs import margin_of_pairs
 
@@ -29,6 +28,8 @@ def finite(value: float) -> float | None:
 
 def half_width(variance: ArrayLike, count: ArrayLike) -> NDArray[np.float64]:
     """Of Student's 95% interval for a mean. NaN with fewer than two values."""
+    from scipy.special import stdtrit
+
     n = np.where(np.asarray(count) > 1, count, np.nan)
     return np.asarray(stdtrit(n - 1, 0.975) * np.sqrt(np.asarray(variance) / n))
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from fleetsim.results.contrasts import sizes_differ, steps_differ
 from fleetsim.results.differences import direction_of
-from fleetsim.results.sweep_folder import Row
+from fleetsim.results.sweep_rows import Row
 
 
 class Merit(NamedTuple):

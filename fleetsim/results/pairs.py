@@ -10,7 +10,6 @@ from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import chdtri, ndtr
 
 from fleetsim.results.moments import Moments
 
@@ -74,6 +73,7 @@ def _margin(between: ArrayLike, luck: ArrayLike, pairs: int) -> NDArray[np.float
 @lru_cache(maxsize=256)
 def _squared_margins(pairs: int) -> NDArray[np.float64]:
     """For each of `_LUCK_SHARES`, where the two variances sum to 1."""
+    from scipy.special import chdtri, ndtr
 
     def truths(freedom: int, nodes: int) -> NDArray[np.float64]:
         """Equally likely ratios of a true variance to its estimate."""

@@ -10,7 +10,7 @@ from fleetsim.scenario.federation import AnyScenario
 from fleetsim.scenario.members import as_one
 from fleetsim.scenario.schema import Scenario
 
-JOB_EVENTS = "job_events.csv"
+EVENTS, JOB_EVENTS = "events.csv", "job_events.csv"
 
 
 @dataclass(frozen=True)
@@ -30,9 +30,3 @@ class RunRecord:
     def whole(self) -> Scenario:
         """What the totals are of."""
         return as_one(self.scenario)
-
-    @property
-    def energy_mwh(self) -> dict[str, Any]:
-        """By phase. A folder whose summary lacks this table has it among its details."""
-        table: dict[str, Any] = self.summary.get("energy_mwh") or self.details["energy_mwh"]
-        return table

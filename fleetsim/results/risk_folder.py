@@ -1,21 +1,20 @@
 """The result of `risk`, and its folder."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from fleetsim import text
 from fleetsim.errors import InputError
 from fleetsim.readers.numbers import read_numbers
 from fleetsim.readers.table import read_table
-from fleetsim.results import study_folder
-from fleetsim.results.folder import REPORT, input_files, to_json
-from fleetsim.results.saved import Shape, read_document, scenario_in
+from fleetsim.results import folder
+from fleetsim.results.documents import Shape, read_document, read_text, to_json
+from fleetsim.results.fingerprints import fingerprint
+from fleetsim.results.scenario_copy import input_files, scenario_files, scenario_in
 from fleetsim.results.tables import Columns, to_csv
 from fleetsim.scenario.federation import AnyScenario
 
-SUMMARY = "risk.json"
+_SUMMARY = folder.SUMMARIES["risk"]
 _CURVE = "exceedance.csv"
 _COLUMNS = ("loss_hours", "chance", "chance_low", "chance_high")
 
@@ -49,22 +48,25 @@ class _Summary(Shape):
     losses: dict[str, _Loss]
 
 
-def check_out(folder: Path, scenario: AnyScenario, inputs: Mapping[str, bytes]) -> bool:
-    return study_folder.check_out(folder, scenario, inputs, SUMMARY)
+def save(record: RiskRecord, path: Path, page: str) -> None:
+    asked = fingerprint(record.scenario, record.inputs)
+    files = {
+        **scenario_files(record.scenario, record.inputs),
+        _CURVE: to_csv(record.exceedance),
+        folder.REPORT: page,
+        folder.DETAILS: to_json({"fingerprint": asked}),
+        _SUMMARY: to_json(record.summary),
+    }
+    folder.save(path, "risk", asked, files)
 
 
-def save(record: RiskRecord, folder: Path, page: str) -> None:
-    files = {_CURVE: to_csv(record.exceedance), REPORT: page, SUMMARY: to_json(record.summary)}
-    study_folder.save(folder, record.scenario, record.inputs, files, SUMMARY)
-
-
-def load(folder: Path) -> RiskRecord:
-    summary, scenario = read_document(folder / SUMMARY, _Summary), scenario_in(folder)
-    return RiskRecord(scenario, input_files(scenario), summary, _read_curve(folder / _CURVE))
+def load(path: Path) -> RiskRecord:
+    summary, scenario = read_document(path / _SUMMARY, _Summary), scenario_in(path)
+    return RiskRecord(scenario, input_files(scenario), summary, _read_curve(path / _CURVE))
 
 
 def _read_curve(path: Path) -> Columns:
-    table = read_table(text.decode(text.read_bytes(path), str(path)), str(path), _COLUMNS)
+    table = read_table(read_text(path), str(path), _COLUMNS)
     curve: Columns = dict(zip(_COLUMNS, read_numbers(table, _COLUMNS), strict=True))
     if any(None in column for column in curve.values()):
         raise InputError(f"{path}: is damaged: it has an empty cell.")

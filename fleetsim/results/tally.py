@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fleetsim.results.intervals import Entry, finite, half_width, summarize
 from fleetsim.results.moments import Moments
@@ -127,11 +128,11 @@ class Tally:
         margins = np.broadcast_to(margins, means.shape)
         columns: Columns = {"day": list(range(means.shape[1]))}
         for name, mean, margin in zip(self._daily_names, means, margins, strict=True):
-            columns[name] = list(map(finite, mean.tolist()))
+            columns[name] = _defined(mean)
             if name in _DAILY_WITH_INTERVALS:
                 ceiling = 1.0 if name in SHARE_METRICS else math.inf
-                columns[f"{name}_low"] = list(map(finite, np.maximum(mean - margin, 0.0).tolist()))
-                columns[f"{name}_high"] = list(map(finite, np.minimum(mean + margin, ceiling).tolist()))
+                columns[f"{name}_low"] = _defined(np.maximum(mean - margin, 0.0))
+                columns[f"{name}_high"] = _defined(np.minimum(mean + margin, ceiling))
         return columns
 
     def _paths(self) -> list[FigurePath]:
@@ -145,3 +146,9 @@ class Tally:
             absent = math.nan if path[0] in NAMED_TABLES and path[-1] in _UNDEFINED_WITH_NO_JOBS else 0.0
             column.extend([absent] * (self.count - len(column)))
         return column
+
+
+def _defined(values: NDArray[np.float64]) -> list[float | None]:
+    cells = values.astype(object)
+    cells[~np.isfinite(values)] = None
+    return list(cells)

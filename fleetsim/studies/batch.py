@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from fleetsim.errors import InputError, suggest
-from fleetsim.results.folder import fingerprint
+from fleetsim.results.documents import stamp
+from fleetsim.results.fingerprints import fingerprint
 from fleetsim.results.intervals import Entry
 from fleetsim.results.record import RunRecord
 from fleetsim.results.tally import SUMMARY_TABLES, FigurePath, Tally
@@ -13,7 +14,6 @@ from fleetsim.scenario.uncertainty import is_uncertain
 from fleetsim.sim.replicate import Outcome, run_replicate
 from fleetsim.studies.caveats import caveats
 from fleetsim.studies.inputs import Prepared
-from fleetsim.version import FORMAT, __version__
 
 
 class Batch:
@@ -74,8 +74,7 @@ class Batch:
         prepared, tally = self.prepared.with_run(replicates=self.count), self._tally
         tables, replicates, daily = tally.tables(), tally.replicates(), tally.daily()
         summary: dict[str, Any] = {
-            "format": FORMAT,
-            "fleetsim_version": __version__,
+            **stamp(),
             "warnings": [*prepared.warnings, *caveats(prepared.setup, tally, self._of_clusters)],
             "run": prepared.run.model_dump(include={"days", "warmup_days", "replicates", "seed"}),
             **{name: tables.pop(name) for name in SUMMARY_TABLES},

@@ -6,9 +6,10 @@ from fleetsim.errors import InputError
 from fleetsim.results.answer_folder import Answer, header_of
 from fleetsim.results.contrasts import blind_spots, warnings_by_point
 from fleetsim.results.differences import OF_WHAT_WAS_ASKED, SHARES_OF_USEFUL_TIME
-from fleetsim.results.folder import files_of, fingerprint_of
+from fleetsim.results.fingerprints import fingerprint_of
 from fleetsim.results.merit import merit_of
-from fleetsim.results.sweep_folder import Row, row_of
+from fleetsim.results.run_folder import files_of
+from fleetsim.results.sweep_rows import Row, row_of
 from fleetsim.studies.batch import first_instant
 from fleetsim.studies.inputs import Prepared
 from fleetsim.studies.paired import SIZES_DIFFER, run_paired

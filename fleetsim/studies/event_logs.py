@@ -1,13 +1,12 @@
 """A replicate whose events are streamed to files."""
 
-import csv
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
 from fleetsim.results.record import JOB_EVENTS
-from fleetsim.results.tables import cell
+from fleetsim.results.tables import row_writer
 from fleetsim.sim.ledger import Sinks
 from fleetsim.sim.replicate import AnySetup, Outcome, run_replicate
 from fleetsim.sim.workload_books import JobEvent
@@ -30,8 +29,6 @@ def run_logged(setup: AnySetup, replicate: int, events: Path) -> Outcome:
 @contextmanager
 def _rows(path: Path, columns: Sequence[str]) -> Iterator[Callable[..., None]]:
     with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(("time_h", "cluster", *columns))
-        yield lambda cluster, time_h, *values: writer.writerow(
-            (round(time_h, 9), *map(cell, (cluster, *values)))
-        )
+        write = row_writer(file)
+        write(("time_h", "cluster", *columns))
+        yield lambda cluster, time_h, *values: write((round(time_h, 9), cluster, *values))

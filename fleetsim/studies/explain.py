@@ -8,9 +8,10 @@ from fleetsim.errors import InputError
 from fleetsim.policies.registry import PolicyFactory
 from fleetsim.results.answer_folder import Answer, header_of
 from fleetsim.results.differences import direction_of
-from fleetsim.results.folder import files_of, fingerprint_of
+from fleetsim.results.fingerprints import fingerprint_of
 from fleetsim.results.merit import merit_of
-from fleetsim.results.sweep_folder import row_of
+from fleetsim.results.run_folder import files_of
+from fleetsim.results.sweep_rows import row_of
 from fleetsim.scenario.federation import AnyScenario
 from fleetsim.scenario.loading import to_data
 from fleetsim.studies.batch import first_instant

@@ -15,7 +15,8 @@ from fleetsim.readers.job_records import JobLog
 from fleetsim.readers.outages import FaultLog
 from fleetsim.readers.weather import read_weather
 from fleetsim.readers.weather_records import Weather
-from fleetsim.results.folder import fingerprint, input_files
+from fleetsim.results.fingerprints import fingerprint
+from fleetsim.results.scenario_copy import input_files
 from fleetsim.scenario.faults import Replay
 from fleetsim.scenario.federation import AnyScenario, Federation
 from fleetsim.scenario.members import as_one, with_shared

@@ -11,7 +11,8 @@ from typing import Any
 from fleetsim.errors import InputError, SimulationError
 from fleetsim.policies.registry import PolicyFactory
 from fleetsim.results.record import RunRecord
-from fleetsim.results.sweep_folder import Row, SweepFolder, row_of
+from fleetsim.results.sweep_folder import SweepFolder
+from fleetsim.results.sweep_rows import Row, row_of
 from fleetsim.scenario.federation import AnyScenario, Federation
 from fleetsim.scenario.overrides import Override
 from fleetsim.scenario.validation import SWEEP_HINT

@@ -1,7 +1,8 @@
 """Made-up points of a sweep, whose right charts a reader can work out."""
 
 from fleetsim.report.words import METRICS
-from fleetsim.results.sweep_folder import row_of
+from fleetsim.results.documents import stamp
+from fleetsim.results.sweep_rows import row_of
 
 
 def point(overrides, **means):
@@ -12,5 +13,5 @@ def point(overrides, **means):
     for name, mean in {"availability": 0.9, **means}.items():
         if mean is not None:
             metrics[name] = {"mean": mean, "low": 0.99 * mean, "high": 1.02 * mean}
-    row = row_of(overrides, {"metrics": metrics, "jobs": {}, "clusters": {}, "warnings": []})
+    row = row_of(overrides, {"metrics": metrics, "jobs": {}, "clusters": {}, "warnings": [], **stamp()})
     return row | {"healthy": {"job_accelerators": 8 * overrides.get("jobs.j.hosts", 1), "step_s": None}}

@@ -114,18 +114,21 @@ def test_a_killed_sweep_shows_the_points_that_finished(tmp_path, monkeypatch, en
     assert "This sweep has not ended" in page.text
 
 
-def test_a_killed_sweep_keeps_together_the_keys_that_vary_together(tmp_path):
+def test_a_killed_sweep_names_and_ranks_its_points_as_a_whole_one_does(tmp_path, monkeypatch):
     sizes = [{"hosts": 1, "count": 2}, {"hosts": 2, "count": 3}, {"hosts": 4, "count": 1}]
-    fleetsim.sweep(scenario(kinds.FLEET, kinds.AT_WORK), {"jobs.j": sizes}, out=tmp_path)
-    whole = Page(tmp_path).charts
-    edit(tmp_path / "sweep.json", lambda manifest: manifest["points"].clear())
+    base = scenario(kinds.FLEET, kinds.AT_WORK)
+    with monkeypatch.context() as patch:
+        patch.setattr(SweepFolder, "close", lambda *_: None)
+        fleetsim.sweep(base, {"jobs.j": sizes}, out=tmp_path)
     main([str(tmp_path)])
-    assert Page(tmp_path).charts == whole
+    killed = Page(tmp_path).charts
+    fleetsim.sweep(base, {"jobs.j": sizes}, out=tmp_path)
+    assert Page(tmp_path).charts == killed
 
 
 def test_a_sweep_killed_early_has_one_point_or_says_how_to_resume(tmp_path, monkeypatch):
     killed_sweep(tmp_path, monkeypatch, [4, 5], after=0)
-    assert re.search(r"sweep\.json: .* no point has finished.* resumes", refusal(tmp_path))
+    assert re.search(r"no point has finished.* resumes", refusal(tmp_path))
     killed_sweep(tmp_path, monkeypatch, [4, 5], after=1)
     main([str(tmp_path)])
     assert "1 point." in Page(tmp_path).text
@@ -181,18 +184,16 @@ def test_any_other_damaged_file_is_named(copy_of, kind, name, damage):
     assert name in refusal(path.parent)
 
 
-def test_folders_that_lack_later_additions_open(copy_of, original, tmp_path):
-    def as_before(manifest):
-        for row in manifest["points"]:
-            del row["clusters"], row["metrics"]["cost_usd"], row["metrics"]["finish_days"]
+def test_a_sweep_that_lacks_later_metrics_opens(copy_of):
+    def as_before(summary):
+        for row in summary["points"]:
+            del row["metrics"]["cost_usd"], row["metrics"]["finish_days"]
 
-    sweep, exact = copy_of("sweep"), shutil.copytree(original("exact"), tmp_path / "exact")
+    sweep = copy_of("sweep")
     edit(sweep / "sweep.json", as_before)
-    (exact / "details.json").unlink()
-    for folder in (sweep, exact):
-        main([str(folder)])
+    main([str(sweep)])
     assert {"frontier_energy_mwh", "frontier_cost_usd"} & set(Page(sweep).charts) == {"frontier_energy_mwh"}
-    assert "6 hosts, 30 days. Figures" in Page(exact).text
+    assert "goodput" in repr(fleetsim.load_result(sweep)).lower()
 
 
 def test_what_is_no_results_folder_is_refused(original, tmp_path):

@@ -1,6 +1,5 @@
 """Saving and opening results."""
 
-import json
 import shutil
 
 import pytest
@@ -69,20 +68,8 @@ def test_a_failed_write_leaves_nothing(tmp_path, monkeypatch, out):
 
 
 def test_what_is_no_result_is_refused(tmp_path):
-    with pytest.raises(fleetsim.InputError, match=r"no summary\.json"):
+    with pytest.raises(fleetsim.InputError, match=r"none of summary\.json"):
         fleetsim.load_result(tmp_path)
     (tmp_path / "summary.json").write_text('{"format": 2}')
     with pytest.raises(fleetsim.InputError, match="Upgrade"):
         fleetsim.load_result(tmp_path)
-
-
-def test_a_folder_with_its_energy_among_the_details_keeps_it_on_the_page(tmp_path):
-    folder = run(BASE, power={"busy_w": 500}).save(tmp_path / "stored")
-    summary, details = (json.loads((folder / name).read_text()) for name in ("summary.json", "details.json"))
-    details["energy_mwh"] = summary.pop("energy_mwh")
-    del summary["cost_usd"], summary["clusters"]
-    (folder / "summary.json").write_text(json.dumps(summary))
-    (folder / "details.json").write_text(json.dumps(details))
-    loaded = fleetsim.load_result(folder)
-    assert loaded.summary == summary
-    assert 'id="chart-energy"' in (loaded.save(tmp_path / "again") / "report.html").read_text("utf-8")

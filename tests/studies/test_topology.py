@@ -7,7 +7,10 @@ import pytest
 
 import fleetsim
 from fleetsim.cli.main import main
-from fleetsim.results import exact_folder
+from fleetsim.results import exact_folder, folder
+from fleetsim.results.documents import stamp
+from fleetsim.results.fingerprints import fingerprint
+from fleetsim.results.scenario_copy import input_files
 from fleetsim.scenario.extending import read_scenario
 from fleetsim.scenario.overrides import Override
 from fleetsim.studies.sweeps import plan_points
@@ -111,12 +114,14 @@ def test_a_result_reruns_from_anywhere_with_inputs_of_one_name(tmp_path, capsys)
 
 
 def test_an_exact_folder_keeps_the_profile(tmp_path):
-    record = exact_folder.ExactRecord(fleetsim.load_scenario("later.yaml"), {"transient": {"day": [0]}}, 1, 1)
+    record = exact_folder.ExactRecord(
+        fleetsim.load_scenario("later.yaml"), {**stamp(), "transient": {"day": [0]}}, 1, 1
+    )
     exact_folder.save(record, tmp_path / "out", "page")
     shutil.rmtree(tmp_path / "site")
     again = fleetsim.load_scenario("out/scenario.yaml")
     assert json.loads((tmp_path / "out" / "inputs" / "p.json").read_text()) == switch()
-    assert exact_folder.check_out(tmp_path / "out", again)
+    assert folder.check_out(tmp_path / "out", "exact", fingerprint(again, input_files(again)))
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from inspect import unwrap
 
 from fleetsim.cli.calibrate.log_flags import add_time_flags
 from fleetsim.cli.parser import Parser
@@ -36,12 +37,12 @@ def main(flags: Sequence[str]) -> None:
     keywords["columns"] = _titles(keywords["columns"])
 
     # Imported here, so that a mistyped flag comes back without waiting for them.
-    from fleetsim.api.runs import calibrate_faults
+    from fleetsim.api.fits import calibrate_faults
     from fleetsim.cli.output import print_json, print_screen
     from fleetsim.report.fits.fault_fit_screen import fault_fit_screen
     from fleetsim.studies.calibrate.faults.scenario_file import places_of
 
-    summary = calibrate_faults(file, **keywords)
+    summary = unwrap(calibrate_faults)(file, **keywords)  # Its refusals then name flags.
     if as_json:
         print_json(summary)
     else:

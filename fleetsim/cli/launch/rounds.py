@@ -3,13 +3,10 @@
 import os
 import secrets
 import shutil
-import signal
 import sys
-import threading
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -31,11 +28,10 @@ def run_on_workers(runs: Sequence[Prepared], folder: SweepFolder, launcher: Laun
     paths = list(map(os.path.abspath, sys.path))
     orders = Orders(folder.path, inbox, launcher.cores, software(), Path.cwd(), paths)
     try:
-        with _sigterm_as_interrupt():
-            for prepared in runs:
-                inbox.put(prepared)
-            # In the order of fingerprints, slow points do not gather in one job.
-            _run_rounds(sorted(run.fingerprint for run in runs), orders, launcher)
+        for prepared in runs:
+            inbox.put(prepared)
+        # In the order of fingerprints, slow points do not gather in one job.
+        _run_rounds(sorted(run.fingerprint for run in runs), orders, launcher)
     finally:
         shutil.rmtree(inbox.path, ignore_errors=True)  # A job that starts after all finds nothing to do.
         launcher.close()
@@ -91,16 +87,3 @@ def _silence(orders: Orders) -> str:
         f"Jobs ended without a trace. Every worker must be able to write in {orders.out}, at that very path. "
         f"Any logs are in {orders.inbox.path.parent}."
     )
-
-
-@contextmanager
-def _sigterm_as_interrupt() -> Iterator[None]:
-    """So that `kill`, like Ctrl-C, cancels the jobs."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, before)

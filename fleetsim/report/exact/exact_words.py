@@ -13,8 +13,6 @@ _METRICS = {
 def scope(record: ExactRecord) -> str:
     hosts, days = words.counted(record.scenario.fleet.hosts, "host"), record.scenario.run.days
     size = f"{hosts}, {words.counted(days, 'day')}"
-    if record.states is None:
-        return size
     chain = "one host's chain" if record.hosts == 1 else "the whole fleet's chain"
     return f"{size}; solved as {chain} of {words.counted(record.states, 'state')}"
 

@@ -113,8 +113,8 @@ def _power_figures(record: RunRecord) -> dict[str, go.Figure | None]:
         "daily_throttled": charts.daily(record, "throttled_share"),
         "daily_pue": power_charts.daily_pue(record),
         "daily_energy": charts.daily(record, "energy_mwh"),
-        "energy": power_charts.breakdown(record.energy_mwh, "MWh"),
-        "costs": power_charts.breakdown(record.summary.get("cost_usd", {}), "$"),
+        "energy": power_charts.breakdown(record.summary["energy_mwh"], "MWh"),
+        "costs": power_charts.breakdown(record.summary["cost_usd"], "$"),
     }
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fleetsim.report import words
 from fleetsim.report.plots import plain
 from fleetsim.results.intervals import Entry
-from fleetsim.results.sweep_folder import Row
+from fleetsim.results.sweep_rows import Row
 
 Axis = Sequence[str]
 """The keys that vary together."""

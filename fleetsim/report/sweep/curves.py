@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from fleetsim.report import colors, words
 from fleetsim.report.plots import add_band, error_bars, named_ticks, new_figure, plain, spread_out
 from fleetsim.report.sweep.axes import Axis, entry_of, setting_of, settings_of
-from fleetsim.results.sweep_folder import Row
+from fleetsim.results.sweep_rows import Row
 
 _MOST_CURVES, _MOST_IN_A_LEGEND = 20, 12
 _MOST_TICKS, _MOST_MARKERS = 8, 40

@@ -9,7 +9,7 @@ from fleetsim.report import colors, words
 from fleetsim.report.plots import error_bars, new_figure
 from fleetsim.report.sweep.axes import hover_text, mean_of
 from fleetsim.results.merit import Merit
-from fleetsim.results.sweep_folder import Row
+from fleetsim.results.sweep_rows import Row
 
 _MOST_BEST, _MOST_BEATEN = 60, 20
 """More than these get no whiskers, which would hide the points."""

@@ -11,7 +11,7 @@ from fleetsim.report.metric_words import RATIO
 from fleetsim.report.plots import named_ticks, new_figure, plain, spread_out
 from fleetsim.report.sweep.axes import Axis, entry_of, hover_text, mean_of, setting_of, settings_of
 from fleetsim.report.sweep.sweep_cells import folded
-from fleetsim.results.sweep_folder import Row
+from fleetsim.results.sweep_rows import Row
 
 _MOST_PANELS, _MOST_CELLS = 12, 40_000
 _MOST_WRITTEN_ROWS, _Y_TITLE_WIDTH = 12, 20

@@ -6,12 +6,12 @@ from fleetsim.report.pages import render
 from fleetsim.report.sweep import sweep_view
 from fleetsim.report.sweep.parts import sweep_parts
 from fleetsim.results.contrasts import varied_keys
-from fleetsim.results.sweep_folder import Row
+from fleetsim.results.sweep_rows import Row
 
 
 def sweep_page(rows: Sequence[Row], warnings: Sequence[str] = ()) -> str:
     """`warnings` are of the sweep as a whole, and come before those of its points."""
-    sweep, keys = sweep_parts(rows), ", ".join(varied_keys(rows))
+    sweep, keys = sweep_parts(sweep_view.with_every_metric(rows)), ", ".join(varied_keys(rows))
     return render(
         "sweep.html",
         sweep.figures,

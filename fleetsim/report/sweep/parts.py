@@ -15,7 +15,7 @@ from fleetsim.report.sweep.frontier import Frontier, frontier
 from fleetsim.report.sweep.heat_map import HeatMap, heat_map
 from fleetsim.results.contrasts import varied_keys
 from fleetsim.results.merit import Merit, merit_of
-from fleetsim.results.sweep_folder import Row
+from fleetsim.results.sweep_rows import Row
 
 _PRICES = {
     "step_p99_s": "step P99",

@@ -10,13 +10,13 @@ from fleetsim.report import words
 from fleetsim.report.sweep import sweep_cells, sweep_view
 from fleetsim.report.terminal import new_table, plain_text, warning_lines
 from fleetsim.results.contrasts import varied_keys
-from fleetsim.results.sweep_folder import Row
+from fleetsim.results.sweep_rows import Row
 
 _MOST_WARNINGS = 6
 
 
 def sweep_screen(rows: Sequence[Row]) -> RenderableType:
-    rows, _ = sweep_view.by_field(rows)
+    rows, _ = sweep_view.by_field(sweep_view.with_every_metric(rows))
     keys, columns = varied_keys(rows), sweep_cells.metric_columns(rows)
     table = new_table(
         Column("#", justify="right", no_wrap=True, min_width=len(str(len(rows)))),

@@ -8,7 +8,7 @@ from fleetsim.report import words
 from fleetsim.report.metric_words import RATIO
 from fleetsim.report.sweep import sweep_view
 from fleetsim.results.contrasts import varied_keys
-from fleetsim.results.sweep_folder import Row
+from fleetsim.results.sweep_rows import Row
 
 _WIDTH, _GAP = 80, 2
 _MULTIPLES = {

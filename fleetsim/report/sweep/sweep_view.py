@@ -15,7 +15,7 @@ from fleetsim.results.contrasts import (
     varied_keys,
     warnings_by_point,
 )
-from fleetsim.results.sweep_folder import Row
+from fleetsim.results.sweep_rows import Row
 
 _REPAIR_KEYS = re.compile(r"(repair|parts|depots|diagnosis|incidents|campaigns)\.|policy\.(partial|repair)")
 _TOPICS = {
@@ -111,6 +111,21 @@ def cost_metric(rows: Sequence[Row]) -> str | None:
     """The one to rank the points by, if they have costs."""
     by_step = ["cost_per_step_usd"] if steps_differ(rows) else []
     return next(iter(_telling(rows, [*by_step, "cost_per_useful_hour_usd", "cost_usd"])), None)
+
+
+def with_every_metric(rows: Sequence[Row]) -> list[Row]:
+    """A metric that is newer than a stored point is undefined in it."""
+    undefined = dict.fromkeys(
+        words.METRICS, dict.fromkeys(("mean", "low", "high", "p05", "p50", "p90", "p95"))
+    )
+    return [
+        row
+        | {
+            "metrics": row["metrics"] and undefined | row["metrics"],
+            "clusters": {name: undefined | own for name, own in row["clusters"].items()},
+        }
+        for row in rows
+    ]
 
 
 def warnings(rows: Sequence[Row]) -> list[str]:

@@ -7,8 +7,10 @@ from fleetsim.errors import InputError, suggest
 from fleetsim.results.answer_folder import Answer, header_of
 from fleetsim.results.contrasts import blind_spots, sizes_differ
 from fleetsim.results.differences import OF_WHAT_WAS_ASKED, SHARES_OF_USEFUL_TIME
-from fleetsim.results.folder import files_of, fingerprint_of, scenario_files
-from fleetsim.results.sweep_folder import row_of
+from fleetsim.results.fingerprints import fingerprint_of
+from fleetsim.results.run_folder import files_of
+from fleetsim.results.scenario_copy import scenario_files
+from fleetsim.results.sweep_rows import row_of
 from fleetsim.results.tally import SHARE_METRICS
 from fleetsim.studies.batch import Batch, first_instant
 from fleetsim.studies.effort import most_replicates
