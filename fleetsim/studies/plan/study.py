@@ -171,12 +171,13 @@ class Plan:
 
     def _blind_spots(self, trials: Trials, objective: Objective) -> Iterator[str]:
         names = [*(each.metric for each in self._requirements), *objective.names]
-        ends = [
-            row_of(self._grid.values(end), trials.batches[end].record().summary)
-            | {"healthy": healthy_of(self._grid.prepared(end))}
-            for end in self._ends
-        ]
-        if SHARES_OF_USEFUL_TIME & {name.rpartition(".")[2] for name in names}:
-            yield from blind_spots(ends)
-        if sizes_differ(ends) and objective.names[0] in OF_WHAT_WAS_ASKED:
+        healthy = {end: {"healthy": healthy_of(self._grid.prepared(end))} for end in self._ends}
+        if SHARES_OF_USEFUL_TIME & {name.rpartition(".")[2] for name in names} and self._has_work():
+            summaries = {end: trials.batches[end].record().summary for end in self._ends}
+            yield from blind_spots([row_of(self._grid.values(e), summaries[e]) | healthy[e] for e in healthy])
+        if sizes_differ(list(healthy.values())) and objective.names[0] in OF_WHAT_WAS_ASKED:
             yield SIZES_DIFFER
+
+    def _has_work(self) -> bool:
+        clusters = (own.scenario for end in self._ends for own in self._grid.prepared(end).clusters)
+        return any(each.jobs or each.services or each.queue.has_jobs for each in clusters)
