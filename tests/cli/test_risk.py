@@ -62,6 +62,7 @@ def test_the_summary_the_folder_and_the_screen(fleetsim, simulated, tmp_path):
         "risk.json",
         "scenario.yaml",
         "exceedance.csv",
+        "details.json",
         "report.html",
     }
     assert "A &lt;b&gt;[red]site" in (folder / "report.html").read_text("utf-8")

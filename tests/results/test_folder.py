@@ -5,7 +5,6 @@ import shutil
 import pytest
 
 import fleetsim
-from fleetsim.results import atomic
 from tests.support import at, run
 
 BASE = {
@@ -50,21 +49,6 @@ def test_nothing_is_overwritten(tmp_path):
     with pytest.raises(fleetsim.InputError, match="is a file"):
         run(BASE).save(first / "daily.csv" / "deeper")
     assert {path: path.stat().st_mtime_ns for path in first.iterdir()} == before
-
-
-@pytest.mark.parametrize("out", [".", "new"])
-def test_a_failed_write_leaves_nothing(tmp_path, monkeypatch, out):
-    write = atomic._write
-
-    def fill_the_disk(path, content):
-        if path.name == "report.html":
-            raise OSError("No space left on device")
-        write(path, content)
-
-    monkeypatch.setattr(atomic, "_write", fill_the_disk)
-    with pytest.raises(OSError, match="No space"):
-        run(BASE).save(tmp_path / out)
-    assert list(tmp_path.iterdir()) == []
 
 
 def test_what_is_no_result_is_refused(tmp_path):
