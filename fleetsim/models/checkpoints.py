@@ -1,13 +1,14 @@
 """The cycle of running and writing, in closed form."""
 
 import math
-from typing import NamedTuple
+from dataclasses import dataclass
 
 SAME_INSTANT_H = 1e-9
 """Times this close differ by rounding alone."""
 
 
-class Cycle(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Cycle:
     """A job runs for `interval_h`, then writes for `write_h`. A position counts from the last save.
 
     An infinite interval means that the job never writes.
@@ -23,13 +24,19 @@ class Cycle(NamedTuple):
             return elapsed_h, end_h, False
         period_h = interval_h + self.write_h
         writes = math.floor((end_h + SAME_INSTANT_H) / period_h)
-        end_h = max(0.0, end_h - writes * period_h)
-        ran_h = writes * interval_h + min(end_h, interval_h) - min(position_h, interval_h)
-        return (min(ran_h, elapsed_h) if self.write_h else elapsed_h), end_h, writes > 0
+        end_h -= writes * period_h
+        if end_h < 0.0:
+            end_h = 0.0
+        ran_h = writes * interval_h + self.running_in_h(end_h) - self.running_in_h(position_h)
+        return (ran_h if self.write_h and ran_h < elapsed_h else elapsed_h), end_h, writes > 0
+
+    def running_in_h(self, position_h: float) -> float:
+        """The running time since the last save."""
+        return position_h if position_h < self.interval_h else self.interval_h
 
     def elapsed_for_h(self, position_h: float, running_h: float) -> float:
         """How long it takes to run for `running_h` more. No write follows the last step."""
-        target_h = min(position_h, self.interval_h) + running_h
+        target_h = self.running_in_h(position_h) + running_h
         writes = max(0, math.ceil((target_h - SAME_INSTANT_H) / self.interval_h) - 1)
         return max(0.0, target_h + writes * self.write_h - position_h)
 

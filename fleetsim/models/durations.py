@@ -7,7 +7,7 @@ _BIN_WIDTH = 1e-3  # In the logarithm of time.
 
 
 def _bin(duration: float) -> int:
-    return math.floor(math.log(max(duration, 1e-9)) / _BIN_WIDTH)
+    return math.floor(math.log(duration if duration > 1e-9 else 1e-9) / _BIN_WIDTH)
 
 
 class Durations:

@@ -16,6 +16,7 @@ FAULTS = EventPriority(NORMAL + 1)
 PLACEMENT = EventPriority(NORMAL + 2)
 POOLING = EventPriority(NORMAL + 3)
 LIMITS = EventPriority(NORMAL + 4)
+_ROUNDER = 1.5 * 2**52  # Adding this and taking it away again leaves the nearest whole number.
 
 
 class Clock(Environment):
@@ -24,23 +25,33 @@ class Clock(Environment):
     Otherwise a repair of 0.2 h from 0.1 h would end just after a fault at 0.3 h.
     """
 
+    __slots__ = ("_now",)
+
+    def __init__(self, initial_time: float = 0.0) -> None:
+        super().__init__(initial_time)
+        for name in ("event", "process", "timeout"):  # SimPy binds these ahead, but not for a subclass.
+            setattr(self, name, getattr(self, name))
+
     def schedule(self, event: Event, priority: EventPriority = NORMAL, delay: float = 0) -> None:
-        time_h = self._now + delay
+        time_h = self._now
         if delay:
-            whole_h = (time_h * 3_600_000 + 0.5) // 1 / 3_600_000
+            time_h += delay
+            whole_h = (time_h * 3_600_000.0 + _ROUNDER - _ROUNDER) / 3_600_000.0
             miss_h = abs(time_h - whole_h)
             if miss_h < SAME_INSTANT_H and miss_h < 1e-12 * (abs(self._now) + delay):
                 time_h = max(self._now, whole_h)
         heappush(self._queue, (time_h, priority, next(self._eid), event))
 
 
+Clock.now = Clock._now  # type: ignore[misc,assignment]  # The slot itself, in place of a property that reads it.
+
+
 class LateTimeout(Event):
-    """A timeout that lets events of an earlier priority go first."""
+    """A timeout that lets events of an earlier priority go first. A delay below 0 counts as none."""
 
     def __init__(self, env: Environment, delay_h: float, priority: EventPriority) -> None:
-        super().__init__(env)
-        self._ok, self._value = True, None
-        env.schedule(self, priority, delay_h)
+        self.env, self.callbacks, self._ok, self._value = env, [], True, None
+        env.schedule(self, priority, delay_h if delay_h > 0.0 else 0.0)
 
 
 class OnceAnInstant:
@@ -52,7 +63,7 @@ class OnceAnInstant:
     def call(self, _: object = None) -> None:
         if not self._is_due:
             self._is_due = True
-            LateTimeout(self._env, 0, self._priority).callbacks.append(self._do)
+            LateTimeout(self._env, 0.0, self._priority).callbacks.append(self._do)
 
     def _do(self, _: Event) -> None:
         self._is_due = False
@@ -70,7 +81,7 @@ class Alarm:
         self._call: Callable[[], None] | None = None
 
     def set(self, delay_h: float, call: Callable[[], None]) -> None:
-        self._timeout, self._call = self._env.timeout(max(0.0, delay_h)), call
+        self._timeout, self._call = LateTimeout(self._env, delay_h, NORMAL), call
         self._timeout.callbacks.append(self._ring)
 
     @property
@@ -83,5 +94,5 @@ class Alarm:
     def _ring(self, timeout: Event) -> None:
         call = self._call
         if timeout is self._timeout and call:
-            self.cancel()
+            self._timeout = self._call = None
             call()

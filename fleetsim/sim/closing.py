@@ -13,8 +13,13 @@ from fleetsim.sim.workload_books import JobTime
 
 def close_books(scenario: Scenario, ledger: Ledger, depot_shelf_h: Mapping[str, float]) -> None:
     """`depot_shelf_h` is the cluster's share of the part-hours in depots, by part."""
+    is_metered = scenario.power.is_metered
+    none = dict.fromkeys((*_held_wh(scenario, 0.0), "idle", "hosts", "fabric", "cooling"), 0.0)
     for number, day in enumerate(ledger.days):
-        _book_energy(scenario, day, number)
+        if is_metered:
+            _book_energy(scenario, day, number)
+        else:
+            day.energy_mwh = none
     _book_costs(scenario, ledger, _book_technicians(scenario, ledger), depot_shelf_h)
     meter_mwh, cooling_mwh = (
         sum(day.meter_mwh for day in ledger.days),
@@ -42,17 +47,12 @@ def _held_wh(scenario: Scenario, held_h: float, *times: JobTime) -> dict[str, fl
 
 def _book_energy(scenario: Scenario, day: Day, number: int) -> None:
     """The phases come from the hours that jobs booked, and the meter's base from the levels that it saw."""
-    power, reading, held_h, times = (
-        scenario.power,
-        day.power,
-        sum(day.held().values()),
-        (day.jobs, day.services),
-    )
+    power, reading, held_h = scenario.power, day.power, sum(day.held().values())
+    times = day.jobs, day.services
+    _check_pauses(scenario, day, number)
     surplus_wh = sum(
         t.computing * (power.busy_w - power.waiting_w) - t.spared * dynamic_w(power) for t in times
     )
-    if power.is_metered:
-        _check_pauses(scenario, day, number)
     cooling_wh = reading.base_cooling_wh
     if reading.surplus_wh:  # Pauses are no events, so they count as spread over the day like the running.
         cooling_wh += reading.surplus_cooling_wh * surplus_wh / reading.surplus_wh

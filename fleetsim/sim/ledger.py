@@ -1,8 +1,9 @@
 """The one ledger of a cluster. Each accelerator-hour is booked once, under one heading."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import ClassVar, NamedTuple
 
 from simpy import Environment
@@ -19,6 +20,8 @@ EventSink = Callable[[float, int, State, State, str], None]
 """Takes a host's move: time_h, host, from, to, cause."""
 
 _NO_HOST_HOURS = dict.fromkeys(State, 0.0)
+_OF_DOWN_STATES = itemgetter(*(state for state in State if state not in SERVING))
+_UNDETECTED = State.UNDETECTED
 
 
 class Sinks(NamedTuple):
@@ -69,8 +72,11 @@ class Day:
     """The numbers that add up over clusters."""
 
     def held(self) -> dict[str, float]:
-        held = {heading: hours + self.services.held[heading] for heading, hours in self.jobs.held.items()}
-        return {**held, "headroom": self.headroom}
+        held = {**self.jobs.held, "headroom": self.headroom}
+        if any(self.services.held.values()):
+            for heading, hours in self.services.held.items():
+                held[heading] += hours
+        return held
 
     def time_budget(self) -> dict[str, float]:
         return {**self.held(), "idle": self.idle, "stranded": self.stranded, "unavailable": self.unavailable}
@@ -81,11 +87,11 @@ class LevelHours:
 
     def __init__(self, env: Environment) -> None:
         self._env, self._since_h, self.level = env, 0.0, 0
-        self._hours: dict[int, float] = {}
+        self._hours: dict[int, float] = defaultdict(float)
 
     def add(self, change: int) -> None:
         if (now_h := self._env.now) > self._since_h:
-            self._hours[self.level] = self._hours.get(self.level, 0.0) + now_h - self._since_h
+            self._hours[self.level] += now_h - self._since_h
             self._since_h = now_h
         self.level += change
 
@@ -121,8 +127,8 @@ class Ledger:
         self.cascades = CascadeBooks()
         self.jobs_waiting = Gauge(env)
         self.hosts_in: dict[State, int] = {**dict.fromkeys(State, 0), State.HEALTHY: fleet.hosts}
-        self.moves: Counter[tuple[State, State]] = Counter()
-        self.faults: Counter[str] = Counter()
+        self.moves: dict[tuple[State, State], int] = defaultdict(int)
+        self.faults: dict[str, int] = defaultdict(int)
         self.hosts_down = LevelHours(env)
         self.moves_usd = 0.0
         self.borne_usd = 0.0
@@ -160,32 +166,34 @@ class Ledger:
                 day.host_h[state] += hosts * day.hours
         day.idle += self._idle * day.hours
         day.stranded += self._stranded * day.hours
-        down_h = sum(hours for state, hours in day.host_h.items() if state not in SERVING)
+        down_h = sum(_OF_DOWN_STATES(day.host_h))
         day.unavailable += self._dead * day.hours + down_h * self._fleet.accelerators_per_host
         day.jobs_waiting_h = self.jobs_waiting.take_hours()
         day.repair = self.repair.turn_page()
 
     def host_moved(self, host: int, old: State, new: State, cause: str) -> None:
         # A level's area over the day is its last value times the day, less each rise times its hour.
-        now_h, day = self._env.now, self.today
-        day.host_h[old] += now_h - day.start_h
-        day.host_h[new] -= now_h - day.start_h
-        self.hosts_in[old] -= 1
-        self.hosts_in[new] += 1
-        if old in SERVING and new not in SERVING:
+        now_h, host_h, hosts_in = self._env.now, self.today.host_h, self.hosts_in
+        hour = now_h - self.today.start_h
+        host_h[old] += hour
+        host_h[new] -= hour
+        hosts_in[old] -= 1
+        hosts_in[new] += 1
+        served, serves = old in SERVING, new in SERVING
+        if served and not serves:
             self._count_down(+1)
             self._out_for_no_repair.add(host)
-        elif new in SERVING and old not in SERVING:
+        elif serves and not served:
             self._count_down(-1)
             if host in self.out_since_h:
                 since_h = self.out_since_h.pop(host)
-                if old is State.UNDETECTED and new is State.PARTIAL:
+                if old is _UNDETECTED and new is State.PARTIAL:
                     self._fenced_off[host] = since_h, now_h
                 else:
                     self.repairs_h.add(now_h - since_h)
-        if new not in NO_REPAIR and host in self._out_for_no_repair:
+        if host in self._out_for_no_repair and new not in NO_REPAIR:
             self._out_for_no_repair.remove(host)
-            if self.measuring and new not in SERVING:
+            if self.measuring and not serves:
                 since_h, back_h = self._fenced_off.pop(host, (now_h, now_h))
                 self.out_since_h[host] = since_h if back_h == now_h else now_h
         if self.measuring:
@@ -200,10 +208,12 @@ class Ledger:
     def set_free(self, idle: int, stranded: int) -> None:
         """How many accelerators in serving hosts no job holds."""
         day = self.today
-        hour = self._env.now - day.start_h
-        day.idle -= (idle - self._idle) * hour
-        day.stranded -= (stranded - self._stranded) * hour
-        self._idle, self._stranded = idle, stranded
+        if idle != self._idle:
+            day.idle -= (idle - self._idle) * (self._env.now - day.start_h)
+            self._idle = idle
+        if stranded != self._stranded:
+            day.stranded -= (stranded - self._stranded) * (self._env.now - day.start_h)
+            self._stranded = stranded
 
     def add_dead(self, accelerators: int) -> None:
         self.today.unavailable -= accelerators * (self._env.now - self.today.start_h)
@@ -219,9 +229,9 @@ class Ledger:
         for number, day in enumerate(self.days):
             installed, budget = self._fleet.accelerators * day.hours, day.time_budget()
             check_balance(f"the accelerator-hours of day {number}", sum(budget.values()), installed)
-            for heading, hours in budget.items():
-                if hours < 0:
-                    check_balance(f"the {heading} hours of day {number}", hours, 0.0, installed)
+            heading = min(budget, key=budget.__getitem__)
+            if budget[heading] < 0:
+                check_balance(f"the {heading} hours of day {number}", budget[heading], 0.0, installed)
 
     def _count_down(self, change: int) -> None:
         self.hosts_down.add(change)

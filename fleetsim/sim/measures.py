@@ -1,19 +1,30 @@
 """A closed ledger to the figures of one replicate."""
 
 import math
+from collections.abc import Mapping
+from typing import NamedTuple, TypeVar, cast
 
+import numpy as np
+
+from fleetsim.models.step_time import Floats
 from fleetsim.scenario.schema import Scenario, headline_job
-from fleetsim.sim.figures import Figures, ratio, shares, shares_of
+from fleetsim.sim.figures import ByDay, Daily, Figures, Tables, ratio, shares_of
 from fleetsim.sim.ledger import Day, Ledger
-from fleetsim.sim.repair_measures import repair_day, repair_tables
-from fleetsim.sim.site_measures import power_over, site_tables
+from fleetsim.sim.repair_measures import repair_by_day, repair_tables
+from fleetsim.sim.site_measures import power_by_day, site_tables
 from fleetsim.sim.states import SERVING, WAITING, State
 from fleetsim.sim.workload_books import JobAccount
-from fleetsim.sim.workload_measures import workload_day, workload_details, workload_metrics, workload_tables
+from fleetsim.sim.workload_measures import (
+    workload_by_day,
+    workload_details,
+    workload_metrics,
+    workload_tables,
+)
 
-_STATES = [state.value for state in State]
-_DOWN = [state for state in _STATES if state not in SERVING]
-_WAITING = [state for state in _STATES if state in WAITING]
+_Share = TypeVar("_Share", float, Floats)
+
+_DOWN = [state for state in State if state not in SERVING]
+_WAITING = [state for state in State if state in WAITING]
 _STEP_PERCENTILES = {"step_p50_s": 0.5, "step_p99_s": 0.99, "step_p999_s": 0.999}
 _TAIL_LEVELS = (0.01, 0.1, 0.25, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 0.998, 0.999, 0.9995, 0.9999)
 _OF_HEADLINE_JOB = (
@@ -31,12 +42,29 @@ _OF_HEADLINE_JOB = (
 )
 
 
-def figures_of(scenario: Scenario, ledger: Ledger, recovery_h: float) -> Figures:
+class _Budgets(NamedTuple):
+    """Named as the summary's tables."""
+
+    host_states: ByDay
+    time_budget: ByDay
+    goodput_budget: ByDay
+
+
+def measure(scenario: Scenario, ledger: Ledger, recovery_h: float) -> tuple[Figures, Daily]:
+    budgets = _Budgets(
+        ByDay([day.host_h for day in ledger.days]),
+        ByDay([day.time_budget() for day in ledger.days]),
+        ByDay([day.jobs.budget() for day in ledger.days]),
+    )
+    return _figures(scenario, ledger, budgets, recovery_h), _daily(scenario, ledger.days, budgets)
+
+
+def _figures(scenario: Scenario, ledger: Ledger, budgets: _Budgets, recovery_h: float) -> Figures:
     days, headline = ledger.days, headline_job(scenario)
     # A cluster that stood by unused is paid for by the jobs of the others.
     markup = sum(ledger.cost_usd.values()) / ledger.borne_usd if ledger.borne_usd > 0 else 0.0
     jobs = {name: _job_metrics(scenario, name, account, markup) for name, account in ledger.accounts.items()}
-    tables = _shares_over(days)
+    tables = {name: by_day.shares() for name, by_day in budgets._asdict().items()}
     site = site_tables(ledger)
     # A week that all jobs leave early is no whole one: a single bad hour could be all of it.
     # The first week always counts, or the replicates that finish soonest would have no figure.
@@ -45,15 +73,15 @@ def figures_of(scenario: Scenario, ledger: Ledger, recovery_h: float) -> Figures
     ends_days += [math.inf] * ledger.jobs_to_come
     busy_days = max(ends_days) if ends_days and all(map(math.isfinite, ends_days)) else scenario.run.days
     busy_days = max(busy_days, min(7, scenario.run.days))
-    weeks = [days[i : i + 7] for i in range(0, 7 * math.floor(busy_days / 7 + 1e-12), 7)]
-    weekly = [shares(day.jobs.budget() for day in week)["useful"] for week in weeks]
+    mondays = range(0, 7 * math.floor(busy_days / 7 + 1e-12), 7)
+    weekly = [budgets.goodput_budget.shares(monday, monday + 7)["useful"] for monday in mondays]
     open_ages_h = [scenario.run.days * 24 - since_h for since_h in ledger.out_since_h.values()]
     repair = repair_tables(scenario, ledger)
     tables["metrics"] = {
         "goodput": tables["goodput_budget"]["useful"],
         "fleet_goodput": tables["time_budget"]["useful"],
         "worst_week_goodput": min((g for g in weekly if not math.isnan(g)), default=math.nan),
-        "availability": 1 - _share_down(tables["host_states"]),
+        "availability": 1 - float(_share_down(tables["host_states"])),
         "accelerator_availability": 1 - tables["time_budget"]["unavailable"],
         "hosts_down_p99": ledger.hosts_down.quantile(0.99),
         "utilization": min(1.0, sum(tables["time_budget"][heading] for heading in days[0].held())),
@@ -67,7 +95,7 @@ def figures_of(scenario: Scenario, ledger: Ledger, recovery_h: float) -> Figures
         **{name: jobs[headline][name] if headline else math.nan for name in _OF_HEADLINE_JOB},
         **site.pop("metrics"),
     }
-    tables |= {**site, **repair, **_quarters(ledger), **workload_details(scenario, ledger)}
+    tables |= {**site, **repair, **_quarters(len(days), budgets), **workload_details(scenario, ledger)}
     tables["faults"] = {**dict.fromkeys(scenario.faults, 0), **ledger.faults}
     tables["moves"] = {f"{old} {new}": count for (old, new), count in ledger.moves.items()}
     if headline:
@@ -79,63 +107,46 @@ def figures_of(scenario: Scenario, ledger: Ledger, recovery_h: float) -> Figures
     return figures
 
 
-def daily_of(scenario: Scenario, ledger: Ledger) -> dict[str, list[float]]:
-    """Columns with a value a day."""
-    days = ledger.days
-    host_states = [shares_of(_host_hours(day)) for day in days]
-    budgets = [shares_of(day.time_budget()) for day in days]
-    rows = [
-        {
-            "goodput": shares_of(day.jobs.budget())["useful"],
-            "fleet_goodput": budget["useful"],
-            "availability": 1 - (down := _share_down(states)),
-            "hosts_down": down * scenario.fleet.hosts,
-            "faults": day.faults,
-            "interruptions": day.interruptions,
-            **power_over([day]),
-            "repair_backlog": _backlog(scenario, states),
-            **repair_day(scenario, day),
-            **workload_day(scenario, day),
-        }
-        for day, states, budget in zip(days, host_states, budgets, strict=True)
-    ]
-    return _columns(rows) | _columns(host_states, "host_states.") | _columns(budgets, "time_budget.")
-
-
-def _columns(rows: list[dict[str, float]], prefix: str = "") -> dict[str, list[float]]:
-    return {prefix + name: [row[name] for row in rows] for name in rows[0]}
-
-
-def _host_hours(day: Day) -> dict[str, float]:
-    return dict(zip(_STATES, day.host_h.values(), strict=True))
-
-
-def _shares_over(days: list[Day]) -> dict[str, dict[str, float]]:
+def _daily(scenario: Scenario, days: list[Day], budgets: _Budgets) -> Daily:
+    host_states, time_budget = budgets.host_states.daily_shares(), budgets.time_budget.daily_shares()
+    down = _share_down(host_states)
     return {
-        "host_states": shares(map(_host_hours, days)),
-        "time_budget": shares(map(Day.time_budget, days)),
-        "goodput_budget": shares(day.jobs.budget() for day in days),
+        "goodput": budgets.goodput_budget.daily_shares()["useful"],
+        "fleet_goodput": time_budget["useful"],
+        "availability": 1 - down,
+        "hosts_down": down * scenario.fleet.hosts,
+        "faults": [day.faults for day in days],
+        "interruptions": [day.interruptions for day in days],
+        **power_by_day(days),
+        "repair_backlog": _backlog(scenario, host_states),
+        **repair_by_day(scenario, days),
+        **workload_by_day(scenario, days),
+        **{f"host_states.{state}": shares for state, shares in host_states.items()},
+        **{f"time_budget.{heading}": shares for heading, shares in time_budget.items()},
     }
 
 
-def _share_down(host_states: dict[str, float]) -> float:
-    return min(1.0, sum([host_states[state] for state in _DOWN]))
+def _share_down(host_states: Mapping[str, _Share]) -> _Share:
+    return cast(_Share, np.minimum(1.0, sum([host_states[state] for state in _DOWN])))
 
 
-def _backlog(scenario: Scenario, host_states: dict[str, float]) -> float:
-    return scenario.fleet.hosts * sum([host_states[state] for state in _WAITING])
+def _backlog(scenario: Scenario, host_states: Mapping[str, _Share]) -> _Share:
+    return cast(_Share, scenario.fleet.hosts * sum([host_states[state] for state in _WAITING]))
 
 
-def _quarters(ledger: Ledger) -> dict[str, dict[str, float]]:
+def _quarters(days: int, budgets: _Budgets) -> Tables:
     """Two figures in each quarter of the run, which show whether a replicate keeps to a level of its own."""
-    tables: dict[str, dict[str, float]] = {"availability_by_quarter": {}, "goodput_by_quarter": {}}
-    length, serving = len(ledger.days) // 4, sorted(SERVING)
-    for number in range(4 if length else 0):
-        days = ledger.days[number * length : (number + 1) * length]
-        serving_h = sum(day.host_h[state] for day in days for state in serving)
-        tables["availability_by_quarter"][str(number)] = serving_h / sum(sum(d.host_h.values()) for d in days)
-        tables["goodput_by_quarter"][str(number)] = shares(day.jobs.budget() for day in days)["useful"]
-    return tables
+    spans = {
+        str(number): (number * (days // 4), (number + 1) * (days // 4)) for number in range(4) if days >= 4
+    }
+    return {
+        "availability_by_quarter": {
+            name: 1 - float(_share_down(budgets.host_states.shares(*span))) for name, span in spans.items()
+        },
+        "goodput_by_quarter": {
+            name: budgets.goodput_budget.shares(*span)["useful"] for name, span in spans.items()
+        },
+    }
 
 
 def _job_metrics(scenario: Scenario, name: str, account: JobAccount, markup: float) -> dict[str, float]:

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 
 from fleetsim.scenario.schema import Scenario
+from fleetsim.sim.figures import Daily
 from fleetsim.sim.ledger import Day, Ledger
 from fleetsim.sim.repair_books import BY_PART, Entry, Jam
 from fleetsim.sim.states import State
@@ -54,10 +55,11 @@ def _spelt_out(what: str, jam: Jam | None) -> dict[str, float]:
     return {f"{what}.time_h": jam.time_h, f"{what}.hosts": len(jam.hosts), **named}
 
 
-def repair_day(scenario: Scenario, day: Day) -> dict[str, float]:
+def repair_by_day(scenario: Scenario, days: list[Day]) -> Daily:
+    good = [("good_parts_swapped", part) for part in scenario.parts]
     stocked = [name for name, part in scenario.parts.items() if part.stock is not None]
     return {
-        "good_parts_swapped": sum(day.repair.get(("good_parts_swapped", part), 0) for part in scenario.parts),
-        "hosts_deadlocked": day.repair.get(("hosts_deadlocked",), 0) / day.hours,
-        **{f"stock.{name}": day.repair["stock", name] / day.hours for name in stocked},
+        "good_parts_swapped": [sum([day.repair.get(entry, 0) for entry in good]) for day in days],
+        "hosts_deadlocked": [day.repair.get(("hosts_deadlocked",), 0) / day.hours for day in days],
+        **{f"stock.{name}": [day.repair["stock", name] / day.hours for day in days] for name in stocked},
     }

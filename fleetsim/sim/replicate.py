@@ -13,9 +13,9 @@ from fleetsim.scenario.uncertainty import drawn
 from fleetsim.sim.clock import Clock
 from fleetsim.sim.cluster import Cluster, Commons, Setup
 from fleetsim.sim.federation import Clusters, FederationSetup
-from fleetsim.sim.figures import Figures
+from fleetsim.sim.figures import Daily, Figures
 from fleetsim.sim.ledger import Sinks
-from fleetsim.sim.measures import daily_of, figures_of
+from fleetsim.sim.measures import measure
 from fleetsim.sim.meter import Mains
 from fleetsim.sim.streams import ALL_CLUSTERS, Streams
 
@@ -25,7 +25,7 @@ AnySetup = Setup | FederationSetup
 
 class Outcome(NamedTuple):
     figures: Figures
-    daily: dict[str, list[float]]
+    daily: Daily
     sketches: dict[str, Any]
     """What the report draws of one replicate alone."""
     clusters: dict[str, "Outcome"]
@@ -52,15 +52,15 @@ def run_replicate(setup: AnySetup, replicate: int, sinks_of: Callable[[str], Sin
         return _outcome_of(setup, cluster)
     clusters = Clusters(env, setup, replicate, sinks_of)
     _run_days(env, run, clusters)
-    whole, ledger = setup.whole, clusters.ledger
+    figures, daily = measure(setup.whole, clusters.ledger, clusters.recovery_h)
     incidents: Figures = {
         ("incidents", local_name(name, incident)): count
         for name, cluster in clusters.by_name.items()
         for incident, count in cluster.incidents_seen.items()
     }
     return Outcome(
-        figures_of(whole, ledger, clusters.recovery_h) | incidents,
-        daily_of(whole, ledger) | clusters.daily_stock(),
+        figures | incidents,
+        {**daily, **clusters.daily_stock()},
         {"power": clusters.power.trace()},
         {name: _outcome_of(setup.clusters[name], each) for name, each in clusters.by_name.items()},
     )
@@ -80,11 +80,9 @@ def _as_drawn(setup: AnySetup, of_pair: Streams) -> AnySetup:
 
 def _outcome_of(setup: Setup, cluster: Cluster) -> Outcome:
     surprises = {("surprises", name): count for name, count in cluster.surprises().items()}
-    figures = figures_of(setup.scenario, cluster.ledger, cluster.recovery_h)
+    figures, daily = measure(setup.scenario, cluster.ledger, cluster.recovery_h)
     incidents = {("incidents", name): count for name, count in cluster.incidents_seen.items()}
-    return Outcome(
-        figures | surprises | incidents, daily_of(setup.scenario, cluster.ledger), cluster.sketches(), {}
-    )
+    return Outcome(figures | surprises | incidents, daily, cluster.sketches(), {})
 
 
 def _run_days(env: Environment, run: Run, model: _Days) -> None:

@@ -6,8 +6,12 @@ Arrivals come from numpy generators. Each fault then carries a 64-bit key, and a
 
 from dataclasses import dataclass
 from hashlib import blake2b
+from typing import Protocol
 
 import numpy as np
+
+from fleetsim.models.sampling import sampler
+from fleetsim.scenario.draws import Draw
 
 _MASK = 2**64 - 1
 ALL_CLUSTERS = ""
@@ -34,6 +38,18 @@ def derive(key: int, label: int, attempt: int = 0) -> int:
 def uniform(key: int, label: int, attempt: int = 0) -> float:
     """A number strictly between 0 and 1."""
     return ((derive(key, label, attempt) >> 12) + 0.5) / 2**52
+
+
+class KeyedDraw(Protocol):
+    def __call__(self, key: int, attempt: int = 0) -> float: ...
+
+
+def keyed(draw: Draw, label: int) -> KeyedDraw:
+    """From a key to its value of the draw."""
+    if isinstance(draw, int | float):
+        return lambda key, attempt=0: draw
+    sample = sampler(draw)
+    return lambda key, attempt=0: sample(uniform(key, label, attempt))
 
 
 @dataclass(frozen=True)

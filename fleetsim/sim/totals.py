@@ -1,6 +1,5 @@
 """Several clusters' closed ledgers added up to one, so that totals mean what one cluster's figures do."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
@@ -33,8 +32,10 @@ def add_up(whole: Ledger, federation: Federation, ledgers: Mapping[str, Ledger])
             _add_day(day, own, local)
         whole.jobs_to_come |= ledger.jobs_to_come
         whole.cascades.add(ledger.cascades)
-        whole.moves += ledger.moves
-        whole.faults += Counter({local(name): count for name, count in ledger.faults.items()})
+        for move, count in ledger.moves.items():
+            whole.moves[move] += count
+        for name, count in ledger.faults.items():
+            whole.faults[local(name)] += count
         whole.repairs_h.merge(ledger.repairs_h)
         whole.out_since_h |= dict(enumerate(ledger.out_since_h.values(), len(whole.out_since_h)))
         whole.borne_usd += ledger.borne_usd

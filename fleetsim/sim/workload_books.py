@@ -1,13 +1,15 @@
 """The ledger's pages for jobs and services."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from fleetsim.models.durations import Durations
 from fleetsim.models.requests import Latencies
 from fleetsim.models.step_mixture import StepMixture
+
+_Key = TypeVar("_Key")
 
 HELD = (
     "useful",
@@ -41,7 +43,7 @@ JobEventSink = Callable[[JobEvent], None]
 class JobTime:
     """Accelerator-hours that jobs asked for."""
 
-    held: dict[str, float] = field(default_factory=lambda: dict.fromkeys(HELD, 0.0))
+    held: dict[str, float] = field(default_factory=dict.fromkeys(HELD, 0.0).copy)
     waiting: float = 0.0
     hung_on_down_hosts: float = 0.0
     """The rest of a hung job's time. To the fleet, those hosts are unavailable."""
@@ -66,7 +68,7 @@ class JobAccount:
     """The measured totals of a named job's copies, a service's replicas, or a class's jobs of like size."""
 
     time: JobTime = field(default_factory=JobTime)
-    counts: Counter[str] = field(default_factory=Counter)
+    counts: dict[str, int] = field(default_factory=lambda: defaultdict(int))
     """Of each event in the life of a job."""
     headroom: float = 0.0
     steps: StepMixture = field(default_factory=StepMixture)
@@ -99,7 +101,7 @@ class JobAccount:
         _add_numbers(self, other)
         self.last_finish_h = last_finish_h
         self.time.add(other.time)
-        self.counts.update(other.counts)
+        _add_counts(self.counts, other.counts)
         self.steps.merge(other.steps)
         self.waits_h.merge(other.waits_h)
         self.open_waits_h += other.open_waits_h
@@ -123,6 +125,11 @@ class JobAccount:
         return 1e-4 * self._ever_asked * time_h
 
 
+def _add_counts(counts: dict[_Key, int], more: dict[_Key, int]) -> None:
+    for key, count in more.items():
+        counts[key] += count
+
+
 def _add_numbers(books: JobTime | JobAccount, other: JobTime | JobAccount) -> None:
     for each in fields(books):
         if isinstance(value := getattr(other, each.name), int | float):
@@ -138,7 +145,8 @@ class Cascade:
     displaced: int = 0
 
 
-class Shock(NamedTuple):
+@dataclass(slots=True)
+class Shock:
     """Why a job is not running: generation 0 set the cascade off, and each later one was preempted."""
 
     cascade: Cascade
@@ -150,12 +158,12 @@ class CascadeBooks:
 
     def __init__(self) -> None:
         self._begun = 0
-        self.jobs_by_generation: Counter[int] = Counter()
+        self.jobs_by_generation: dict[int, int] = defaultdict(int)
         self.by_size: Counter[int] = Counter()
         self.first_hand_h = self.second_hand_h = 0.0
 
     def add(self, other: "CascadeBooks") -> None:
-        self.jobs_by_generation.update(other.jobs_by_generation)
+        _add_counts(self.jobs_by_generation, other.jobs_by_generation)
         self.by_size.update(other.by_size)
         self.first_hand_h += other.first_hand_h
         self.second_hand_h += other.second_hand_h

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from fleetsim.models.durations import Durations
 from fleetsim.scenario.schema import Scenario, headline_service
-from fleetsim.sim.figures import Tables, ratio, shares
+from fleetsim.sim.figures import Daily, Tables, ratio, shares
 from fleetsim.sim.ledger import Day, Ledger
 from fleetsim.sim.workload_books import CascadeBooks, JobAccount
 
@@ -81,9 +81,14 @@ def workload_details(scenario: Scenario, ledger: Ledger) -> Tables:
     return tables
 
 
-def workload_day(scenario: Scenario, day: Day) -> dict[str, float]:
-    row = {"jobs_waiting": day.jobs_waiting_h / day.hours} if scenario.queue.has_jobs else {}
-    return row | day.requests.get(headline_service(scenario) or "", {})
+def workload_by_day(scenario: Scenario, days: list[Day]) -> Daily:
+    columns: Daily = {}
+    if scenario.queue.has_jobs:
+        columns["jobs_waiting"] = [day.jobs_waiting_h / day.hours for day in days]
+    service = headline_service(scenario) or ""
+    return columns | {
+        name: [day.requests[service][name] for day in days] for name in days[0].requests.get(service, ())
+    }
 
 
 def _count(accounts: Iterable[JobAccount], *events: str) -> int:

@@ -1,6 +1,7 @@
 """The one record of who holds each accelerator."""
 
 from collections.abc import Callable, Collection, Sequence
+from itertools import filterfalse
 
 import numpy as np
 from simpy import Environment, Event
@@ -44,6 +45,8 @@ class Capacity:
         self._holder = np.full(count, _NOBODY, dtype=np.int32)
         self._tenants: dict[int, list[int]] = {}  # The holders of each shared host.
         self._rank = np.zeros(count, dtype=np.int32)
+        # Views of the same memory, which are quicker for one host.
+        self._holder_of, self._rank_of = self._holder.data, self._rank.data
         self._statuses, self._rooms = Statuses(count), Rooms(count)
         self._allocations: dict[int, Allocation] = {}
         self._vacated: dict[int, Allocation] = {}  # What each waiting job last held.
@@ -63,18 +66,21 @@ class Capacity:
 
     def holders_of(self, host: int) -> Collection[int]:
         """The numbers that they gave to `allocate`."""
-        holder = self._holder.item(host)
-        return (holder,) if holder >= 0 else tuple(self._tenants.get(host, ()))
+        holder = self._holder_of[host]
+        return (holder,) if holder >= 0 else () if holder == _NOBODY else tuple(self._tenants[host])
 
     def is_held(self, host: int) -> bool:
-        return bool(self._holder.item(host) != _NOBODY)
+        return self._holder_of[host] != _NOBODY
+
+    def is_held_whole(self, host: int) -> bool:
+        return self._holder_of[host] >= 0
 
     def rank_of(self, host: int) -> int:
-        return self._rank.item(host)
+        return self._rank_of[host]
 
     def peer_of(self, host: int, u: float) -> int | None:
         """The other host of the same job that a uniform `u` picks."""
-        holder = self._holder.item(host)
+        holder = self._holder_of[host]
         if holder < 0 or len(hosts := self._allocations[holder].hosts) == 1:
             return None
         return int(hosts[(self.rank_of(host) + 1 + int(u * (len(hosts) - 1))) % len(hosts)])
@@ -102,19 +108,23 @@ class Capacity:
     def propose(self, allocation: Allocation, suspects: Sequence[int]) -> Move | None:
         """See `Placement.mend`. The proposal holds until anything else changes."""
         placement = self.survey.shared if allocation.footprint.share else self._placement
-        return placement.mend(allocation, [host for host in suspects if host not in allocation.lost])
+        return placement.mend(
+            allocation, suspects and list(filterfalse(allocation.lost.__contains__, suspects))
+        )
 
     def carry_out(self, allocation: Allocation, move: Move) -> None:
         if isinstance(move, Site):
             self._vacate(allocation, np.setdiff1d(allocation.hosts, move.hosts, assume_unique=True))
             self._occupy(allocation, move)
             return
-        for old, new in zip(move.leaving, move.joining, strict=True):
-            rank = self._rank[new] = self._rank[old]
+        for nth, old in enumerate(move.leaving):
+            new = move.joining[nth]
+            rank = self._rank_of[new] = self._rank_of[old]
             allocation.hosts[rank] = new
             allocation.lost.pop(old, None)
-            self._holder[old], self._holder[new] = _NOBODY, allocation.number
-            self._refresh(old)
+            self._holder_of[old], self._holder_of[new] = _NOBODY, allocation.number
+            if self._statuses.of[old] != DOWN or old in self._claims.on:
+                self._refresh(old)
             self._refresh(new)
 
     def drain(self, host: int, recall_key: int | None) -> Event:
@@ -154,7 +164,8 @@ class Capacity:
         self._refresh(host)
 
     def host_changed(self, host: Host) -> None:
-        self._refresh(host.number)
+        if not (host.holds and self._statuses.of[host.number] == DOWN):  # One that stays down is as it was.
+            self._refresh(host.number)
 
     def check(self) -> None:
         """Each host is in exactly one place."""
@@ -211,7 +222,8 @@ class Capacity:
         self._book()
 
     def _refresh(self, number: int) -> None:
-        host, holder, claim = self._hosts.get(number), self._holder.item(number), self._claims.on.get(number)
+        host, holder = self._hosts.get(number), self._holder_of[number]
+        claim, old = self._claims.on.get(number), self._statuses.of[number]
         out, dead = (bool(host.holds), host.accelerators_dead) if host else (False, 0)
         recalled = claim is not None and claim.recalls
         status = HELD
@@ -222,16 +234,16 @@ class Capacity:
             else:
                 lost.pop(number, None)
         elif holder == _NOBODY:
-            status = SUSPECT if host and host.known_slow else CLEAN
+            status = SUSPECT if host and host.known and host.known_slow else CLEAN
             if claim:
                 status = LENT if claim.borrowers else CORDONED
                 claim.grant()
-        if holder == _SHARED or dead or self._rooms.free_in.item(number):
+        if holder == _SHARED or dead or (self._rooms.free and self._rooms.free_in.item(number)):
             working = 0 if out or holder >= 0 or not (dead or holder == _SHARED) else self._per_host - dead
             # A queue would never leave a shared host empty, so one that waits for that takes no more jobs.
             closed = claim is not None and (recalled or holder == _NOBODY or self._has_queue)
             self._refresh_room(number, working, recalled=recalled, closed=closed)
-        status, old = DOWN if out else PARTIAL if dead else status, self._statuses.of[number]
+        status = DOWN if out else PARTIAL if dead else status
         if status != old:
             self._statuses.set(number, status)
             self._placement.changed(number)

@@ -4,12 +4,11 @@ from collections.abc import Callable
 
 from simpy import Environment
 
-from fleetsim.models.sampling import sampler
 from fleetsim.scenario.schema import Scenario
 from fleetsim.sim.capacity.capacity import Capacity
 from fleetsim.sim.hosts.host import Host
 from fleetsim.sim.meter import Meter
-from fleetsim.sim.streams import Streams, uniform
+from fleetsim.sim.streams import Streams, keyed
 
 
 class ColdSpares:
@@ -27,7 +26,7 @@ class ColdSpares:
         self._env, self._capacity, self._meter, self._on_change = env, capacity, meter, on_change
         self._size = capacity.survey.unit_hosts
         self._count = scenario.scheduler.cold_spares // self._size
-        self._start_min, self._key = sampler(scenario.scheduler.cold_start_min), streams.key("cold_start")
+        self._start_min, self._key = keyed(scenario.scheduler.cold_start_min, 0), streams.key("cold_start")
         self._starts = 0
         self._off: set[int] = set()
         self._out: dict[int, set[int]] = {}  # By unit, its hosts that are out.
@@ -65,7 +64,7 @@ class ColdSpares:
         self._off.remove(unit)
         self._meter.switch(self._hosts_of(unit), off=False)
         self._starts += 1
-        start_h = self._start_min(uniform(self._key, 0, self._starts)) / 60
+        start_h = self._start_min(self._key, self._starts) / 60
         self.joining_h[self._hosts_of(unit)] = self._env.now + start_h
         self._env.timeout(start_h).callbacks.append(join)
         self._on_change()

@@ -31,8 +31,14 @@ class Statuses:
 
     def set(self, host: int, status: int) -> None:
         old, self.of[host] = self.of[host], status
-        self.free += (status < HELD) - (old < HELD)
-        self.lent += (status == LENT) - (old == LENT)
+        if old < HELD:
+            self.free -= 1
+        elif old == LENT:
+            self.lent -= 1
+        if status < HELD:
+            self.free += 1
+        elif status == LENT:
+            self.lent += 1
 
     def set_many(self, hosts: Numbers, status: int) -> None:
         """None of them is lent, before or after."""
@@ -59,7 +65,8 @@ class Site(NamedTuple):
     layout: Layout | None = None
 
 
-class Swap(NamedTuple):
+@dataclass(slots=True)
+class Swap:
     """Spares that take the ranks of some of a job's hosts."""
 
     leaving: list[int]
@@ -101,8 +108,10 @@ class Spares:
         return (len(self.clean) + len(self.suspect)) * self.unit_hosts
 
     def set(self, unit: int, status: int) -> None:
-        self.clean.set(unit, status == CLEAN)
-        self.suspect.set(unit, status == SUSPECT)
+        if status == CLEAN or self.clean.has[unit]:
+            self.clean.set(unit, status == CLEAN)
+        if status == SUSPECT or self.suspect.has[unit]:
+            self.suspect.set(unit, status == SUSPECT)
 
     def choose(self, count: int) -> Numbers | None:
         if count > len(self.clean) + len(self.suspect):
@@ -115,11 +124,11 @@ class Spares:
     def replace(self, dead: list[int], slow: Sequence[int]) -> Swap | None:
         """Any spare beats a dead unit; only a clean one beats a slow unit."""
         joining = self.clean.lowest(len(dead) + len(slow))
-        if len(joining) < len(dead):
-            joining += self.suspect.lowest(len(dead) - len(joining))
-        if len(joining) < len(dead):
-            return None
-        return Swap([*dead, *slow][: len(joining)], joining)
+        if (missing := len(dead) - len(joining)) > 0:
+            if missing > len(self.suspect):
+                return None
+            joining += self.suspect.lowest(missing)
+        return Swap([*dead, *slow[:-missing]] if missing < 0 else dead, joining)
 
 
 def cheapest_units(costs: Floats, count: int) -> Numbers | None:

@@ -12,9 +12,10 @@ class Pool:
     """One flag a member, and one a block that may hold members, so a search skips the empty blocks."""
 
     def __init__(self, size: int) -> None:
-        self._flags = bytearray(size)
+        self.has = bytearray(size)
+        """By number; for reading only."""
         self._blocks = bytearray(size // _BLOCK + 1)
-        self._flag_array = np.frombuffer(self._flags, dtype=np.bool_)
+        self._flag_array = np.frombuffer(self.has, dtype=np.bool_)
         self._block_array = np.frombuffer(self._blocks, dtype=np.bool_)
         self._members = 0
 
@@ -22,10 +23,12 @@ class Pool:
         return self._members
 
     def set(self, number: int, member: bool) -> None:
-        self._members += member - self._flags[number]
-        self._flags[number] = member
         if member:
-            self._blocks[number // _BLOCK] = True
+            self._members += 1 - self.has[number]
+            self.has[number] = self._blocks[number // _BLOCK] = 1
+        elif self.has[number]:
+            self._members -= 1
+            self.has[number] = 0
 
     def set_many(self, numbers: Numbers, members: NDArray[np.bool_]) -> None:
         self._members += int(np.count_nonzero(members)) - int(np.count_nonzero(self._flag_array[numbers]))
@@ -35,15 +38,17 @@ class Pool:
     def lowest(self, count: int) -> list[int]:
         """Up to `count` members, one by one."""
         found: list[int] = []
-        count, block = min(count, self._members), -1
-        while len(found) < count:
-            block = self._blocks.index(True, block + 1)
+        left, block = count if count < self._members else self._members, -1
+        while left:
+            block = self._blocks.index(1, block + 1)
             stop = (block + 1) * _BLOCK
-            number = self._flags.find(True, block * _BLOCK, stop)
-            self._blocks[block] = number >= 0
+            number = self.has.find(1, block * _BLOCK, stop)
+            if number < 0:
+                self._blocks[block] = 0
             while number >= 0:
                 found.append(number)
-                number = self._flags.find(True, number + 1, stop) if len(found) < count else -1
+                left -= 1
+                number = self.has.find(1, number + 1, stop) if left else -1
         return found
 
     def lowest_array(self, count: int) -> Numbers:

@@ -76,7 +76,7 @@ class Aging:
         numbers, hazards = (np.concatenate(column) for column in zip(*blocks, strict=True))
         for index in np.argsort(hazards, kind="stable"):
             (host, number), hazard = divmod(int(numbers[index]), per_host), float(hazards[index])
-            yield LateTimeout(env, max(0.0, start_h + float(life.age_h_at(hazard) - age_h) - env.now), FAULTS)
+            yield LateTimeout(env, start_h + float(life.age_h_at(hazard) - age_h) - env.now, FAULTS)
             unit = _Unit(host, nth_place(self._mode.lineage, number), hazard, 1)
             self._units.setdefault((host, unit.place), unit)
             self._service.due(host, partial(self._fail, unit))

@@ -6,8 +6,8 @@ from functools import partial
 from simpy import Environment
 
 from fleetsim.models.step_time import quantize
-from fleetsim.sim.hosts.faults import Corruption, Fault, Mode, Standing
-from fleetsim.sim.hosts.host import Hold
+from fleetsim.sim.hosts.faults import BLAMED, Corruption, Fault, Mode
+from fleetsim.sim.hosts.host import REPAIR
 from fleetsim.sim.hosts.hosts import Hosts
 from fleetsim.sim.hosts.places import place_near
 from fleetsim.sim.hosts.service import ServiceClock
@@ -17,8 +17,7 @@ from fleetsim.sim.streams import derive, label, uniform
 PeerOf = Callable[[int, float], int | None]
 """From a host and a uniform number to another host of its job, if there is one."""
 
-_SLOWDOWN, _DETECT, _CLEAR, _WORSEN = map(label, ("slowdown", "detect", "clear", "worsen"))
-_PLACE, _BLAME, _PEER = map(label, ("place", "blame", "peer"))
+_WORSEN, _PLACE, _BLAME, _PEER = map(label, ("worsen", "place", "blame", "peer"))
 
 
 class FaultCourse:
@@ -39,7 +38,7 @@ class FaultCourse:
         """At a random place. None if the host is out of service or that place is dead already."""
         host = self._hosts.get(number)
         place = place_near(mode.lineage, uniform(key, _PLACE)) if mode.lineage else ()
-        if host and (host.holds or any(fault.kills(place) for fault in host.faults)):
+        if host and not host.can_be_struck_at(place):
             return None
         fault = Fault(mode, number, key, place)
         self.begin(fault)
@@ -50,17 +49,15 @@ class FaultCourse:
         if mode.corrupts and not fault.corruption:
             fault.corruption = Corruption(key)
         if mode.slowdown:
-            fault.slowdown = quantize(mode.slowdown(uniform(key, _SLOWDOWN)))
+            fault.slowdown = quantize(mode.slowdown(key))
         if mode.clears_h:
-            self._after(mode.clears_h(uniform(key, _CLEAR)), partial(self._clear, fault))
+            self._after(mode.clears_h(key), partial(self._clear, fault))
         if mode.worsens_h:
-            self._service.after(
-                fault.host, mode.worsens_h(uniform(key, _WORSEN)), partial(self._worsen, fault)
-            )
+            self._service.after(fault.host, mode.worsens_h(key), partial(self._worsen, fault))
         if mode.detect_h:
-            delay_h = mode.detect_h(uniform(key, _DETECT))
+            delay_h = mode.detect_h(key)
             # A dead accelerator must first stop its jobs, and blame must first have a fault to lay.
-            if delay_h > 0 or mode.loss.accelerators or mode.spec.wrong_host:
+            if delay_h > 0 or mode.loss.accelerators or mode.wrong_host:
                 self._after(delay_h, partial(self._detect, fault, 0))
             else:
                 fault.known = True
@@ -95,23 +92,21 @@ class FaultCourse:
         if not fault.present or fault.known:
             return
         mode, key, peer = fault.mode, fault.key, None
-        if mode.spec.wrong_host and uniform(key, _BLAME, attempt) < mode.spec.wrong_host:
+        if mode.wrong_host and uniform(key, _BLAME, attempt) < mode.wrong_host:
             peer = self._peer_of(fault.host, uniform(key, _PEER, attempt))
         if peer is None:
             self._trace(fault)
             self._hosts.make_known(fault)
             return
         assert mode.detect_h
-        self._after(
-            mode.detect_h(uniform(key, _DETECT, attempt + 1)), partial(self._detect, fault, attempt + 1)
-        )
+        self._after(mode.detect_h(key, attempt + 1), partial(self._detect, fault, attempt + 1))
         fault.blamed_on = tuple(blamed for blamed in fault.blamed_on if blamed.present)
         if self._hosts.serves(peer) and all(blamed.host != peer for blamed in fault.blamed_on):
             self._blame(fault, peer, derive(key, _BLAME, attempt))
 
     def _blame(self, fault: Fault, peer: int, key: int) -> None:
         mode = fault.mode
-        blamed = Fault(mode, peer, key, fault.place, Standing.BLAMED, fault.slowdown, known=True)
+        blamed = Fault(mode, peer, key, fault.place, BLAMED, fault.slowdown, known=True)
         blamed.nics, blamed.accelerators = fault.nics, fault.accelerators
         blamed.fatal = (fault.fatal and not fault.accelerators) or mode.corrupts
         fault.blamed_on += (blamed,)
@@ -122,7 +117,7 @@ class FaultCourse:
         host = self._hosts.get(fault.host)
         if not (host and fault.present):
             return
-        if not (fault.known and fault.mode.repairable and Hold.REPAIR in host.holds):
+        if not (fault.known and fault.mode.repairable and REPAIR in host.holds):
             self.end(fault, "cleared")
         elif fault.mode.loss.accelerators:  # The host may be out for another reason, and come back with it.
             self._service.after(fault.host, 0.0, partial(self._clear, fault))

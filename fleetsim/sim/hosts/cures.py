@@ -7,7 +7,7 @@ from functools import partial
 from fleetsim.scenario.playbooks import part_of
 from fleetsim.scenario.schema import Scenario
 from fleetsim.sim.hosts.course import FaultCourse
-from fleetsim.sim.hosts.faults import Fault, Standing
+from fleetsim.sim.hosts.faults import BLAMED, DORMANT, Fault
 from fleetsim.sim.hosts.hosts import Hosts
 from fleetsim.sim.hosts.places import Lineage, Place, lineage_of, place_near
 from fleetsim.sim.hosts.service import ServiceClock
@@ -17,7 +17,7 @@ from fleetsim.sim.streams import derive, label, uniform
 _FRU, _RELAPSE = label("fru"), label("relapse")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Aim:
     """What operators meant a remedy for."""
 
@@ -58,10 +58,10 @@ class Cures:
         faults = host.faults + host.dormant if host else []
         swapped = _fru_to_swap(cure.fru, faults, aim) if cure.fru else ()
         if swapped:
-            faults = [f for f in faults if _fru_of(f, cure.fru) in ((), swapped)]
+            faults = _reached_by_swap(cure.fru, swapped, faults)
         if cure.part:
             self._books.count("parts_used", cure.part)
-            if not any(_fru_of(f, cure.fru) if swapped else f.mode.fixed_by.get(remedy) for f in faults):
+            if not _needed_part(remedy, cure.fru if swapped else (), faults):
                 self._books.count("good_parts_swapped", cure.part)
         fixed = []
         for fault in faults:
@@ -73,7 +73,7 @@ class Cures:
                     fixed.append((fault, derive(key, cure.hold_label, aim.attempt)))
         if fixed:
             self._draw_relapses(remedy, aim.host, fixed)
-        if aim.fault and aim.fault.standing is Standing.BLAMED:
+        if aim.fault and aim.fault.standing is BLAMED:
             self.dismiss(aim.fault, remedy)
         if swapped:
             self._renewed(aim.host, swapped)
@@ -102,11 +102,9 @@ class Cures:
                 remedy, 0.0
             ):
                 assert mode.relapse_h
-                dormant = Fault(mode, number, key, fault.place, Standing.DORMANT)
+                dormant = Fault(mode, number, key, fault.place, DORMANT)
                 self._hosts.add(dormant)
-                self._service.after(
-                    number, mode.relapse_h(uniform(key, _RELAPSE, 1)), partial(self._wake, dormant)
-                )
+                self._service.after(number, mode.relapse_h(key, 1), partial(self._wake, dormant))
             drawn.add((mode, fault.place))
 
     def _wake(self, dormant: Fault) -> None:
@@ -125,3 +123,12 @@ def _fru_to_swap(fru: Lineage, faults: list[Fault], aim: Aim) -> Place:
     behind = [aim.fault] if aim.fault else [fault for fault in faults if fault.mode.symptom == aim.symptom]
     behind.sort(key=lambda fault: not _fru_of(fault, fru))
     return place_near(fru, uniform(aim.key, _FRU, aim.attempt), behind[0].place if behind else ())
+
+
+def _needed_part(remedy: str, fru: Lineage, faults: list[Fault]) -> bool:
+    return any(_fru_of(fault, fru) if fru else fault.mode.fixed_by.get(remedy) for fault in faults)
+
+
+def _reached_by_swap(fru: Lineage, swapped: Place, faults: list[Fault]) -> list[Fault]:
+    """All but those in other FRUs of this kind."""
+    return [fault for fault in faults if _fru_of(fault, fru) in ((), swapped)]

@@ -72,7 +72,7 @@ class Fabric:
         for time_h, name, where, key in heapq.merge(*sources):
             if time_h != instant_h:
                 instant_h = time_h
-                yield LateTimeout(env, max(0.0, time_h - env.now), FAULTS)
+                yield LateTimeout(env, time_h - env.now, FAULTS)
             if where < 0:
                 self._strike_any(name, key)
             else:

@@ -4,14 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from fleetsim.models.sampling import Sampler, sampler
 from fleetsim.scenario.draws import Draw
 from fleetsim.scenario.effects import Loss, loss_of
 from fleetsim.scenario.faults import FaultMode
 from fleetsim.scenario.playbooks import chances_along, fix_chances, playbook_for, symptom_of
 from fleetsim.scenario.schema import Scenario
 from fleetsim.sim.hosts.places import Lineage, Place, lineage_of
-from fleetsim.sim.streams import label
+from fleetsim.sim.streams import KeyedDraw, keyed, label
 
 LINK = label("link")
 """The draw that gives a lost link its chip, and so its ring."""
@@ -24,16 +23,17 @@ class Mode:
     symptom: str
     lineage: Lineage
     loss: Loss
-    slowdown: Sampler | None
-    detect_h: Sampler | None
-    clears_h: Sampler | None
-    worsens_h: Sampler | None
-    relapse_h: Sampler | None
+    slowdown: KeyedDraw | None
+    detect_h: KeyedDraw | None
+    clears_h: KeyedDraw | None
+    worsens_h: KeyedDraw | None
+    relapse_h: KeyedDraw | None
     fixed_by: dict[str, float]
     playbook: tuple[str, ...]
     repairable: bool
     """Some remedy of the playbook can fix it."""
     corrupts: bool
+    wrong_host: float = 0.0
     of_fabric: bool = False
     """It lies outside the host, so no remedy there and no new host ends it."""
 
@@ -44,6 +44,9 @@ class Standing(Enum):
     """A relapse that has yet to come."""
     BLAMED = auto()
     """Another host's fault, which operators take to be this one's."""
+
+
+REAL, DORMANT, BLAMED = Standing
 
 
 @dataclass(slots=True, eq=False, weakref_slot=True)
@@ -63,7 +66,7 @@ class Fault:
     host: int
     key: int
     place: Place = ()
-    standing: Standing = Standing.REAL
+    standing: Standing = REAL
     slowdown: float = 1.0
     nics: int = 0
     accelerators: int = 0
@@ -109,8 +112,8 @@ def link_mode(name: str) -> Mode:
 
 
 def modes_of(scenario: Scenario) -> dict[str, Mode]:
-    def optional(draw: Draw | None) -> Sampler | None:
-        return None if draw is None else sampler(draw)
+    def optional(draw: Draw | None, name: str) -> KeyedDraw | None:
+        return None if draw is None else keyed(draw, label(name))
 
     return {
         name: Mode(
@@ -119,15 +122,16 @@ def modes_of(scenario: Scenario) -> dict[str, Mode]:
             symptom=symptom_of(scenario, name),
             lineage=lineage_of(scenario.bom, spec.unit),
             loss=loss_of(scenario, name),
-            slowdown=sampler(spec.slowdown) if spec.effect == "straggle" else None,
-            detect_h=optional(spec.detect_h),
-            clears_h=optional(spec.clears_h),
-            worsens_h=optional(spec.worsens_h),
-            relapse_h=optional(spec.relapse_h),
+            slowdown=optional(spec.slowdown if spec.effect == "straggle" else None, "slowdown"),
+            detect_h=optional(spec.detect_h, "detect"),
+            clears_h=optional(spec.clears_h, "clear"),
+            worsens_h=optional(spec.worsens_h, "worsen"),
+            relapse_h=optional(spec.relapse_h, "relapse"),
             fixed_by=fix_chances(scenario, name),
             playbook=playbook_for(scenario, name),
             repairable=any(chances_along(scenario, name)),
             corrupts=spec.effect == "corrupt",
+            wrong_host=spec.wrong_host,
         )
         for name, spec in scenario.faults.items()
     }

@@ -68,13 +68,14 @@ class FaultFeed:
                 continue
             if time_h > instant_h:
                 instant_h = time_h
-                yield LateTimeout(env, max(0.0, time_h - env.now), FAULTS)
+                yield LateTimeout(env, time_h - env.now, FAULTS)
             if needed is None or self._rates.of_host(what, host) > needed:
                 call(host, what, key)
 
     def _random(self, mode: Mode) -> Iterator[_Entry]:
         fleet, spec, strike = self._scenario.fleet, mode.spec, self._course.strike
         by_rack, varies = spec.scope == "rack", self._rates.varies_by_host(mode)
+        strikes_one = not (by_rack or spec.batch_chance)
         for time_h, first, key, needed in arrivals(
             self._streams,
             ("faults", mode.name),
@@ -84,11 +85,14 @@ class FaultFeed:
             self._start_h,
             self._end_h,
         ):
+            if strikes_one:
+                yield time_h, strike, first, mode, key, needed if varies else None
+                continue
             for host in fleet.hosts_in_rack(first) if by_rack else self._batch(mode, first, key):
                 yield time_h, strike, host, mode, key, needed if varies else None
 
     def _batch(self, mode: Mode, first: int, key: int) -> list[int]:
-        if not mode.spec.batch_chance or uniform(key, _BATCH) >= mode.spec.batch_chance:
+        if uniform(key, _BATCH) >= mode.spec.batch_chance:
             return [first]
         generator, others = np.random.default_rng(key), self._scenario.fleet.hosts - 1
         count = min(others, generator.geometric(1 / (mode.spec.batch_hosts - 1)))

@@ -1,10 +1,12 @@
 """The record of a host in trouble. A healthy host has none."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 
-from fleetsim.sim.hosts.faults import Fault, Standing
+from fleetsim.sim.hosts.faults import DORMANT, REAL, Fault
 from fleetsim.sim.hosts.losses import share_out_losses
+from fleetsim.sim.hosts.places import Place
 from fleetsim.sim.states import State
 
 
@@ -17,6 +19,10 @@ class Hold(IntEnum):
     LOG = 3
     SWITCH = 4
     POWER = 5
+
+
+CRASH, REPAIR = Hold.CRASH, Hold.REPAIR
+_HEALTHY, _UNDETECTED = State.HEALTHY, State.UNDETECTED
 
 
 @dataclass(slots=True, eq=False)
@@ -36,35 +42,42 @@ class Host:
     """The host serves when it has none."""
     accelerators_dead: int = 0
     accelerators_booked_dead: int = 0
-
-    @property
-    def known(self) -> list[Fault]:
-        """What operators take to be its faults."""
-        return [fault for fault in self.faults if fault.known] + self.blamed
+    known: Sequence[Fault] = ()
+    """What operators take to be its faults, the crashes first."""
 
     @property
     def known_slow(self) -> list[Fault]:
         """Those that a job on it would do better without."""
-        return [] if self.holds else [fault for fault in self.known if not fault.mode.loss.accelerators]
+        if self.holds or not self.known:
+            return []
+        return [fault for fault in self.known if not fault.mode.loss.accelerators]
 
     @property
     def known_to_be_out(self) -> bool:
-        if len(self.holds) > (Hold.CRASH in self.holds):
-            return True
-        return bool(self.holds) and any(fault.fatal for fault in self.known)
+        holds = self.holds
+        if len(holds) == 1 and CRASH in holds:
+            return bool(self.known) and self.known[0].fatal
+        return bool(holds)
+
+    def can_be_struck_at(self, place: Place) -> bool:
+        return not self.holds and not any(fault.kills(place) for fault in self.faults)
 
     def list_for(self, fault: Fault) -> list[Fault]:
-        if fault.standing is Standing.REAL:
+        if fault.standing is REAL:
             return self.faults
-        return self.dormant if fault.standing is Standing.DORMANT else self.blamed
+        return self.dormant if fault.standing is DORMANT else self.blamed
 
     def worst_state(self) -> State:
         if self.holds:
-            return self.holds[max(self.holds)]
+            worst = CRASH
+            for hold in self.holds:
+                if hold > worst:
+                    worst = hold
+            return self.holds[worst]
         if self.accelerators_dead:
             return State.PARTIAL
         if not self.faults:
-            return State.HEALTHY
+            return _HEALTHY
         if any(fault.mode.corrupts for fault in self.faults):
             return State.CORRUPTING
         if any(fault.mode.slowdown for fault in self.faults):
@@ -74,8 +87,10 @@ class Host:
     def assess(self, nics: float, accelerators: int) -> None:
         """Work out what its faults cost a host with so many of each, and whether they crash it."""
         share_out_losses(self.faults)
-        nics_down, dead, crashed = 0, 0, False
+        nics_down, dead, crashed, known = 0, 0, False, []
         for fault in self.faults:
+            if fault.known:
+                known.append(fault)
             nics_down, dead = nics_down + fault.nics, dead + fault.accelerators
             fault.fatal = (
                 fault.mode.loss.whole_host
@@ -90,8 +105,11 @@ class Host:
                 dead += blamed.accelerators
                 blamed.fatal = dead >= accelerators
             crashed |= blamed.fatal
-        self.accelerators_dead = min(dead, accelerators)
+            known.append(blamed)
+        if crashed and len(known) > 1:
+            known.sort(key=lambda fault: not fault.fatal)
+        self.known, self.accelerators_dead = known, dead if dead < accelerators else accelerators
         if crashed:
-            self.holds[Hold.CRASH] = State.UNDETECTED
+            self.holds[CRASH] = _UNDETECTED
         else:
-            self.holds.pop(Hold.CRASH, None)
+            self.holds.pop(CRASH, None)

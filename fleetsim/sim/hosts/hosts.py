@@ -25,15 +25,13 @@ class Hosts:
         # On a torus, the slice decides when lost links are fatal.
         self._nics = fleet.nics_per_host if scenario.network.kind == "switched" else math.inf
         self._records: dict[int, Host] = {}
-        self._troubled = np.zeros(fleet.hosts, dtype=np.bool_)
+        self.get: Callable[[int], Host | None] = self._records.get
+        """None for a host with nothing against it."""
+        self._troubled = bytearray(fleet.hosts)
         self._listeners: list[Listener] = []
 
     def listen(self, listener: Listener) -> None:
         self._listeners.append(listener)
-
-    def get(self, number: int) -> Host | None:
-        """None for a host with nothing against it."""
-        return self._records.get(number)
 
     def serves(self, number: int) -> bool:
         host = self._records.get(number)
@@ -44,10 +42,11 @@ class Hosts:
         return host is not None and host.known_to_be_out
 
     def troubled_among(self, numbers: NDArray[np.int64]) -> list[Host]:
-        return [self._records[number] for number in numbers[self._troubled[numbers]].tolist()]
+        is_troubled = np.frombuffer(self._troubled, dtype=np.bool_)[numbers]
+        return [self._records[number] for number in numbers[is_troubled].tolist()]
 
     def add(self, fault: Fault) -> None:
-        host = self._record(fault.host)
+        host = self.get(fault.host) or self._open_record(fault.host)
         host.list_for(fault).append(fault)
         host.key = fault.key
         self._reassess(host, fault.mode.name)
@@ -68,7 +67,7 @@ class Hosts:
 
     def hold(self, number: int, reason: Hold, state: State, cause: str, key: int | None = None) -> None:
         """Take the host out of service, or change the state in which this reason keeps it."""
-        host = self._record(number)
+        host = self.get(number) or self._open_record(number)
         host.holds[reason] = state
         if key is not None:
             host.key = key
@@ -90,11 +89,9 @@ class Hosts:
         for state, booked in self._ledger.hosts_in.items():
             check_balance(f"the hosts in {state}", booked, counted[state])
 
-    def _record(self, number: int) -> Host:
-        host = self._records.get(number)
-        if host is None:
-            host = self._records[number] = Host(number)
-            self._troubled[number] = True
+    def _open_record(self, number: int) -> Host:
+        host = self._records[number] = Host(number)
+        self._troubled[number] = True
         return host
 
     def _reassess(self, host: Host, cause: str) -> None:

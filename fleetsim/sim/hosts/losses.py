@@ -7,13 +7,15 @@ from fleetsim.sim.hosts.faults import Fault
 
 def share_out_losses(faults: list[Fault]) -> None:
     """Give each fault what it adds. Known ones go first, so hidden ones never change what they show."""
+    inside_units = False
+    for fault in faults:
+        loss = fault.mode.loss
+        if loss.nics or loss.accelerators:
+            fault.nics, fault.accelerators = loss.nics, loss.accelerators
+            inside_units |= loss.depth > 0
+    if not inside_units:
+        return
     faults = [fault for fault in faults if fault.mode.loss.nics or fault.mode.loss.accelerators]
-    if not faults:
-        return
-    if not any(fault.mode.loss.depth for fault in faults):
-        for fault in faults:
-            fault.nics, fault.accelerators = fault.mode.loss.nics, fault.mode.loss.accelerators
-        return
     faults.sort(key=lambda fault: not fault.known)
     before = 0, 0
     for count, fault in enumerate(faults, 1):

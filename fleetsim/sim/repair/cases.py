@@ -6,7 +6,7 @@ from fleetsim.models.belief import Belief
 from fleetsim.scenario.playbooks import faults_by_symptom, fix_chances, symptom_playbook
 from fleetsim.scenario.schema import Scenario
 from fleetsim.sim.hosts.cures import Aim
-from fleetsim.sim.hosts.faults import Fault, Standing
+from fleetsim.sim.hosts.faults import REAL, Fault
 from fleetsim.sim.repair.probes import Probe
 
 
@@ -44,7 +44,7 @@ class Case:
     ) -> None:
         """`fault` is the one that showed itself. There is none if tests alone raised the case."""
         self.symptom, self.host, self.key, self.fault = playbook.symptom, host, key, fault
-        self._playbook, self.rung = playbook, min(rung, len(playbook.steps) - 1)
+        self._playbook, self.rung = playbook, rung and min(rung, len(playbook.steps) - 1)
         self.belief, self._skip_below = belief, playbook.skip_below
         self._passed_over = self.rung > 0
         self._attempt = 0
@@ -56,12 +56,12 @@ class Case:
     @property
     def persists(self) -> bool:
         """Operators can see that the symptom is still there."""
-        return self.fault is not None and self.fault.present and self.fault.standing is Standing.REAL
+        return self.fault is not None and self.fault.present and self.fault.standing is REAL
 
     def next_step(self) -> str | None:
         """A remedy or a screen. None if all that is left is passed over, and no symptom shows."""
         steps = self._playbook.steps
-        while self.rung < len(steps) and self._is_ruled_out(steps[self.rung]):
+        while self._skip_below and self.rung < len(steps) and self._is_ruled_out(steps[self.rung]):
             self.rung, self._passed_over = self.rung + 1, True
         if self.rung == len(steps):
             if not self.persists:
@@ -83,6 +83,6 @@ class Case:
         self._attempt += 1
 
     def _is_ruled_out(self, step: str) -> bool:
-        if not self._skip_below or step not in self._playbook.fixes:
+        if step not in self._playbook.fixes:
             return False
         return self.belief.fixable_by(self._playbook.fixes[step]) < self._skip_below

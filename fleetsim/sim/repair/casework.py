@@ -2,7 +2,6 @@
 
 from simpy import Environment
 
-from fleetsim.models.sampling import sampler
 from fleetsim.scenario.schema import Scenario
 from fleetsim.sim.hosts.faults import Fault
 from fleetsim.sim.hosts.host import Hold
@@ -17,9 +16,7 @@ from fleetsim.sim.repair.tickets import Ticket
 from fleetsim.sim.repair.workshop import Workshop
 from fleetsim.sim.repair_books import RepairBooks
 from fleetsim.sim.states import State
-from fleetsim.sim.streams import label, uniform
-
-_REPLACEMENT = label("replacement")
+from fleetsim.sim.streams import keyed, label
 
 
 class Casework:
@@ -37,8 +34,9 @@ class Casework:
         self._env, self._hosts, self._course, self._cures = env, hosts, physics.course, physics.cures
         self._workshop, self._screens, self._suspicions, self._books = workshop, screens, suspicions, books
         self._remedies, self._playbooks = scenario.repair.remedies, playbooks_of(scenario)
+        self._in_service = {name for name, remedy in self._remedies.items() if remedy.in_service}
         self._history = History(env, scenario.repair)
-        self._replacement_h = sampler(scenario.repair.retirement.replacement_h)
+        self._replacement_h = keyed(scenario.repair.retirement.replacement_h, label("replacement"))
 
     def case_of(self, ticket: Ticket, fault: Fault) -> Case:
         if fault not in ticket.cases:
@@ -57,7 +55,7 @@ class Casework:
 
     def runs_in_service(self, case: Case) -> bool:
         step = case.next_step()
-        return step is None or (step in self._remedies and self._remedies[step].in_service)
+        return step is None or step in self._in_service
 
     def confirm(self, ticket: Ticket, suspicion: Suspicion) -> Process:
         for name in self._screens.confirming(suspicion.symptom):
@@ -75,7 +73,7 @@ class Casework:
         elif step not in self._remedies:
             ticket.in_hand = case
             case.screened((yield from self._screens.run(step, ticket.host, State.TESTING, case.symptom)))
-        elif self._remedies[step].in_service and not self._hosts.known_to_be_out(ticket.host):
+        elif step in self._in_service and not self._hosts.known_to_be_out(ticket.host):
             yield from self._mend_in_service(ticket, case, step)
         else:
             retires = not ticket.on_record and self._history.is_one_too_many(ticket.host)
@@ -117,7 +115,7 @@ class Casework:
         for suspicion in self._suspicions.of(ticket.host):
             fixes = self._playbooks[suspicion.symptom].fixes[remedy]
             self._suspicions.revise(suspicion, suspicion.belief.after_remedy(fixes))
-        for case in list(ticket.cases.values()):
+        for case in list(ticket.cases.values()) if len(ticket.cases) > 1 else ():
             if case.fault is None and case is not meant_for:
                 case.belief = case.belief.after_remedy(self._playbooks[case.symptom].fixes[remedy])
                 if not self._suspicions.stands(case.symptom, case.belief):
@@ -135,4 +133,4 @@ class Casework:
         self._suspicions.forget(ticket.host)
         ticket.cases, ticket.next_rungs = {}, {}
         ticket.in_hand, ticket.on_record, ticket.owes_burn_in = None, False, False
-        yield self._env.timeout(self._replacement_h(uniform(case.key, _REPLACEMENT)))
+        yield self._env.timeout(self._replacement_h(case.key))

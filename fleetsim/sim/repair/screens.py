@@ -6,17 +6,14 @@ from typing import Any
 
 from simpy import Environment, Event
 
-from fleetsim.models.sampling import sampler
 from fleetsim.scenario.schema import Scenario
-from fleetsim.sim.hosts.host import Hold
+from fleetsim.sim.hosts.host import REPAIR
 from fleetsim.sim.hosts.hosts import Hosts
 from fleetsim.sim.repair.probes import Probe, probes_of
 from fleetsim.sim.repair.suspicions import Suspicions
 from fleetsim.sim.repair_books import RepairBooks
 from fleetsim.sim.states import State
-from fleetsim.sim.streams import Streams, derive, label, uniform
-
-_TIME = label("screen")
+from fleetsim.sim.streams import Streams, derive, keyed, label, uniform
 
 
 class Screens:
@@ -38,7 +35,7 @@ class Screens:
         )
         self._specs = scenario.diagnosis.screens
         self._probes = {name: probes_of(scenario, name) for name in self._specs}
-        self._times_h = {name: sampler(spec.time_h) for name, spec in self._specs.items()}
+        self._times_h = {name: keyed(spec.time_h, label("screen")) for name, spec in self._specs.items()}
         self._runs: Counter[tuple[str, int]] = Counter()
         self.burn_ins = [name for name, spec in self._specs.items() if spec.burn_in]
 
@@ -55,8 +52,8 @@ class Screens:
         """Its results go to the suspicions, but for that of the symptom `in_hand`, which is returned."""
         self._runs[name, number] += 1
         key = self._streams.key("screen", name, number, self._runs[name, number])
-        self._hosts.hold(number, Hold.REPAIR, state, name)
-        yield self._env.timeout(self._times_h[name](uniform(key, _TIME)))
+        self._hosts.hold(number, REPAIR, state, name)
+        yield self._env.timeout(self._times_h[name](key))
         result = None
         for probe in self._probes[name]:
             if probe.symptom == in_hand:

@@ -1,8 +1,9 @@
 """A piece of work on one host, and what it needs of the jobs there."""
 
 from collections.abc import Callable, Generator
+from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 from simpy import Event
 
@@ -18,7 +19,11 @@ class Need(Enum):
     """The jobs must leave now."""
 
 
-class Task(NamedTuple):
+NOTHING, IDLE, DRAIN = Need
+
+
+@dataclass(slots=True)
+class Task:
     need: Need
     key: int
     """For the draws of the restart that a drain causes."""

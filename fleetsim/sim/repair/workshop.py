@@ -7,7 +7,6 @@ from typing import Any
 
 from simpy import Environment, Event
 
-from fleetsim.models.sampling import Sampler, sampler
 from fleetsim.models.staffing import Staffing
 from fleetsim.models.steps import Steps
 from fleetsim.scenario.playbooks import part_of
@@ -15,7 +14,7 @@ from fleetsim.scenario.schema import Scenario
 from fleetsim.sim.hosts.cures import Aim
 from fleetsim.sim.hosts.fabric import Breakage
 from fleetsim.sim.hosts.faults import Fault
-from fleetsim.sim.hosts.host import Hold
+from fleetsim.sim.hosts.host import REPAIR
 from fleetsim.sim.hosts.hosts import Hosts
 from fleetsim.sim.hosts.physics import Physics
 from fleetsim.sim.repair.crew import Crew
@@ -24,23 +23,22 @@ from fleetsim.sim.repair.stock import Stock, Supplier
 from fleetsim.sim.repair.tasks import Process
 from fleetsim.sim.repair_books import RepairBooks
 from fleetsim.sim.states import State
-from fleetsim.sim.streams import label, uniform
+from fleetsim.sim.streams import KeyedDraw, keyed, label, uniform
 
-_TRAVEL = label("travel")
 _RACK_OF_SWITCHES = -1
 
 
 @dataclass(frozen=True, slots=True)
 class _Remedy:
-    time_h: Sampler
+    time_h: KeyedDraw
     delays: Steps
     technician: bool
+    needs_permit: bool
     cuts_links: bool
     part: str | None
     stock: Stock | None
     waiting: State
     working: State
-    time_label: int
     lead_label: int
 
 
@@ -60,7 +58,7 @@ class Workshop:
         self._permits, self._books = permits, books
         self._hosts_per_rack = scenario.fleet.hosts_per_rack
         self._crew = Crew(env, Staffing(scenario.repair), books)
-        self._travel_h = sampler(scenario.repair.travel_h)
+        self._travel_h = keyed(scenario.repair.travel_h, label("travel"))
         self._stocks = {
             name: Stock(
                 env,
@@ -77,15 +75,15 @@ class Workshop:
         for name, spec in scenario.repair.remedies.items():
             part = part_of(scenario, name)
             self._remedies[name] = _Remedy(
-                time_h=sampler(spec.time_h),
+                time_h=keyed(spec.time_h, label("time", name)),
                 delays=Steps.of_incidents(scenario, "repair_time_factor", name),
                 technician=spec.technician,
+                needs_permit=permits.are_needed_for(name),
                 cuts_links=spec.cuts_links,
                 part=part,
                 stock=self._stocks.get(part) if part else None,
                 waiting=State.AWAITING_SWAP if part else State.AWAITING_TECHNICIAN,
                 working=State.SWAPPING if part else State.HANDS_ON if spec.technician else State.AUTOMATED,
-                time_label=label("time", name),
                 lead_label=label("lead", name),
             )
         self.on_visit: list[Callable[[int], None]] = []
@@ -100,35 +98,22 @@ class Workshop:
 
     def apply(self, name: str, aim: Aim, throughout: State | None = None) -> Generator[Event, Any, bool]:
         """With the host out of service. False if operators gave up waiting for the part."""
-        remedy, rack = self._remedies[name], aim.host // self._hosts_per_rack
-        priority = self._repair.priorities.get(aim.symptom, 0.0) if aim.symptom else 0.0
+        remedy, permit = self._remedies[name], None
+        if remedy.stock and not (yield from self._get_part(remedy.stock, name, aim, throughout)):
+            return False
+        if remedy.needs_permit:
+            block = partial(self._hosts.hold, aim.host, REPAIR, throughout or State.BLOCKED, name)
+            permit = yield from self._permits.obtain(name, aim.host, aim.key, block)
         cut: list[Fault] = []
-
-        def enter(state: State) -> None:
-            self._hosts.hold(aim.host, Hold.REPAIR, throughout or state, name)
-
-        def set_links(*, down: bool) -> None:
-            if self._fabric and remedy.cuts_links:
-                self._fabric.restore(cut)
-                cut[:] = self._fabric.cut_links(aim.host, name, aim.key) if down else ()
-
-        def report(at_work: bool) -> None:
-            enter(remedy.working if at_work else remedy.waiting)
-            set_links(down=at_work)
-
-        stock, patience_h = remedy.stock, self._repair.retirement.part_wait_h
-        if stock and (turn := stock.take(uniform(aim.key, remedy.lead_label, aim.attempt), priority)):
-            enter(State.AWAITING_PART)
-            self._permits.awaits_part(aim.host)
-            yield turn if patience_h is None else turn | self._env.timeout(patience_h)
-            if not turn.triggered:
-                stock.withdraw(turn)
-                return False
-        permit = None
-        if self._permits.are_needed_for(name):
-            permit = yield from self._permits.obtain(name, aim.host, aim.key, partial(enter, State.BLOCKED))
-        yield self._work(name, aim.key, aim.attempt, rack, priority, report)
-        set_links(down=False)
+        if remedy.technician:
+            report = partial(self._report, name, aim, throughout, cut)
+            rack = aim.host // self._hosts_per_rack
+            yield self._visit(name, aim.key, aim.attempt, rack, self._priority_of(aim), report)
+        else:
+            self._report(name, aim, throughout, cut, True)
+            yield self._env.timeout(self._time_h(name, aim.key, aim.attempt))
+        if self._fabric:
+            self._fabric.restore(cut)
         self._cures.apply(name, aim)
         if permit:
             self._permits.hand_in(permit)
@@ -144,28 +129,55 @@ class Workshop:
         if remedy.stock and (turn := remedy.stock.take(uniform(key, remedy.lead_label), priority)):
             yield turn
         rack = _RACK_OF_SWITCHES if breakage.host is None else breakage.host // self._hosts_per_rack
-        yield self._work(name, key, 0, rack, priority, lambda _: None)
+        if remedy.technician:
+            yield self._visit(name, key, 0, rack, priority, lambda _: None)
+        else:
+            yield self._env.timeout(self._time_h(name, key, 0))
         if remedy.part:
             self._books.count("parts_used", remedy.part)
         breakage.mend()
 
     def _time_h(self, name: str, key: int, attempt: int) -> float:
         remedy = self._remedies[name]
-        return remedy.time_h(uniform(key, remedy.time_label, attempt)) * remedy.delays.at(self._env.now)
+        time_h = remedy.time_h(key, attempt)
+        return time_h * remedy.delays.at(self._env.now) if remedy.delays.edges_h else time_h
 
-    def _work(
+    def _priority_of(self, aim: Aim) -> float:
+        return self._repair.priorities.get(aim.symptom, 0.0) if aim.symptom else 0.0
+
+    def _get_part(
+        self, stock: Stock, name: str, aim: Aim, throughout: State | None
+    ) -> Generator[Event, Any, bool]:
+        luck = uniform(aim.key, self._remedies[name].lead_label, aim.attempt)
+        if turn := stock.take(luck, self._priority_of(aim)):
+            self._hosts.hold(aim.host, REPAIR, throughout or State.AWAITING_PART, name)
+            self._permits.awaits_part(aim.host)
+            patience_h = self._repair.retirement.part_wait_h
+            yield turn if patience_h is None else turn | self._env.timeout(patience_h)
+            if not turn.triggered:
+                stock.withdraw(turn)
+                return False
+        return True
+
+    def _report(self, name: str, aim: Aim, throughout: State | None, cut: list[Fault], at_work: bool) -> None:
+        """The work begins or is broken off. `cut` keeps the links that are down for it."""
+        remedy = self._remedies[name]
+        self._hosts.hold(
+            aim.host, REPAIR, throughout or (remedy.working if at_work else remedy.waiting), name
+        )
+        if self._fabric and remedy.cuts_links:
+            self._fabric.restore(cut)
+            cut[:] = self._fabric.cut_links(aim.host, name, aim.key) if at_work else ()
+
+    def _visit(
         self, name: str, key: int, attempt: int, rack: int, priority: float, report: Callable[[bool], None]
     ) -> Event:
-        """An event for when it is done. `report` hears whether it is under way."""
+        """An event for when a technician has done it. `report` hears whether one is at work."""
 
         def visit(on_site: bool) -> None:
             report(on_site)
             for listener in self.on_visit if on_site and rack != _RACK_OF_SWITCHES else ():
                 listener(rack)
 
-        work_h = self._time_h(name, key, attempt)
-        if self._remedies[name].technician:
-            travel_h = self._travel_h(uniform(key, _TRAVEL, attempt))
-            return self._crew.work(work_h, travel_h, rack, priority, visit)
-        report(True)
-        return self._env.timeout(work_h)
+        travel_h = self._travel_h(key, attempt)
+        return self._crew.work(self._time_h(name, key, attempt), travel_h, rack, priority, visit)

@@ -11,7 +11,6 @@ from fleetsim.scenario.geometry import Footprint
 from fleetsim.sim.capacity.placement import Site
 from fleetsim.sim.clock import Alarm
 from fleetsim.sim.meter import Load
-from fleetsim.sim.streams import uniform
 from fleetsim.sim.workload.plan import transfer_h
 from fleetsim.sim.workload.poison import Poison
 from fleetsim.sim.workload.progress import Progress
@@ -37,6 +36,9 @@ class Phase(Enum):
     DONE = auto()
 
 
+WAITING, RESTARTING, RUNNING, SAVING, SAVED, HUNG, SET_ASIDE, DONE = Phase
+
+
 class Identity(NamedTuple):
     number: int
     label: str | int
@@ -56,7 +58,7 @@ class Lifecycle:
         self._copy = 0 if plan.is_queued else int(label)
         self.plan = plan
         """At the size that it asked for."""
-        self.phase = Phase.WAITING
+        self.phase = WAITING
         self.story = Story(env, floor.ledger, plan, label)
         self.restarted_h = self.runs_from_h = self._booked_until_h = env.now
         self._workers: Workers | None = None
@@ -102,9 +104,9 @@ class Lifecycle:
         if not self._tenancy:
             return Load()
         accelerators = self._progress.plan.accelerators
-        if self.phase is not Phase.RUNNING:
+        if self.phase is not RUNNING:
             return Load(
-                accelerators - (min(self._accelerators_down, accelerators) if self.phase is Phase.HUNG else 0)
+                accelerators - (min(self._accelerators_down, accelerators) if self.phase is HUNG else 0)
             )
         pace = self._tenancy.truth.pace
         swings = pace.computing < 1 - 1e-9 or self._progress.pauses_to_write
@@ -114,12 +116,12 @@ class Lifecycle:
         )
 
     def open_day(self) -> None:
-        if self.phase is Phase.RUNNING:
+        if self.phase is RUNNING:
             self._pace_changed()
 
     def close_day(self) -> None:
         self._book()
-        if self.phase is Phase.RUNNING and self._until_finished_h() <= SAME_INSTANT_H:
+        if self.phase is RUNNING and self._until_finished_h() <= SAME_INSTANT_H:
             self._finish()
 
     @property
@@ -130,31 +132,33 @@ class Lifecycle:
         """Book the time since the last change. Every change of phase, pace or size calls this first."""
         if self._meter:
             self._meter.will_change(self)
-        elapsed_h, self._booked_until_h = self._env.now - self._booked_until_h, self._env.now
-        if elapsed_h <= 0:
+        now_h = self._env.now
+        if now_h <= self._booked_until_h:
             return
-        progress, plan = self._progress, self._progress.plan
-        if self._tenancy and (plan.padding or plan is not self.plan):
-            progress.misfit(elapsed_h, self._accelerators_down)
-        match self.phase:
-            case Phase.RUNNING:
-                if self._tuner and (paused_h := min(elapsed_h, self._tuner.pause_h)):
-                    self._tuner.pause_h -= paused_h
-                    progress.pause("retuning", paused_h)
-                    plan.account.retuning_h += paused_h * self._floor.ledger.measuring
-                    elapsed_h -= paused_h
-                if elapsed_h:
-                    progress.run(elapsed_h, self.tenancy.truth.pace, self.tenancy.corrupting)
-            case Phase.HUNG:
-                progress.pause("detection", elapsed_h, self._accelerators_down)
-                self.story.lose(elapsed_h * plan.accelerators)
-            case Phase.RESTARTING:
-                progress.pause("restart", elapsed_h)
-                self.story.lose(elapsed_h * plan.accelerators)
-            case Phase.SAVING:
-                progress.pause("checkpointing", elapsed_h)
-            case Phase.WAITING | Phase.SET_ASIDE:
+        elapsed_h, self._booked_until_h = now_h - self._booked_until_h, now_h
+        progress, plan, phase, tenancy = self._progress, self._progress.plan, self.phase, self._tenancy
+        if not tenancy:
+            if phase is not DONE:
                 progress.wait(elapsed_h, plan.asked)
+            return
+        if plan.padding or plan is not self.plan:
+            progress.misfit(elapsed_h, self._accelerators_down)
+        if phase is RUNNING:
+            if self._tuner and (paused_h := min(elapsed_h, self._tuner.pause_h)):
+                self._tuner.pause_h -= paused_h
+                progress.pause("retuning", paused_h)
+                plan.account.retuning_h += paused_h * self._floor.ledger.measuring
+                elapsed_h -= paused_h
+            if elapsed_h:
+                progress.run(elapsed_h, tenancy.truth.pace, tenancy.corrupting)
+        elif phase is RESTARTING:
+            progress.pause("restart", elapsed_h)
+            self.story.lose(elapsed_h * plan.accelerators)
+        elif phase is HUNG:
+            progress.pause("detection", elapsed_h, self._accelerators_down)
+            self.story.lose(elapsed_h * plan.accelerators)
+        elif phase is SAVING:
+            progress.pause("checkpointing", elapsed_h)
 
     def _occupy(self, footprint: Footprint, site: Site) -> None:
         plan = self._progress.plan = self.plan.on(footprint)
@@ -168,20 +172,22 @@ class Lifecycle:
     def _restart(self, key: int | None) -> None:
         """`key` is that of what stopped the job. With none, it has not run before, and starts at once."""
         plan, now_h = self.plan, self._env.now
-        restart_h = 0.0 if key is None else plan.restart_min(uniform(key, plan.restart_label)) / 60
-        restart_h += max(0.0, self._arrives_h - now_h)
-        self.phase, self.restarted_h, self.runs_from_h = Phase.RESTARTING, now_h, now_h + restart_h
+        restart_h = 0.0 if key is None else plan.restart_min(key) / 60
+        if self._arrives_h > now_h:
+            restart_h += self._arrives_h - now_h
+        self.phase, self.restarted_h, self.runs_from_h = RESTARTING, now_h, now_h + restart_h
         self._accelerators_down, self._down_by_host = 0, {}
-        if key is not None and plan.spec.checkpoint_gbyte:
+        if key is not None and plan.uses_store:
             self.runs_from_h += transfer_h(plan.scenario, plan.spec)
             self._wait_then_transfer(restart_h, plan.spec.checkpoint_gbyte, self._restored)
         elif restart_h > 0:
             self._alarm.set(restart_h, self._resume)
         else:
             self._resume()
-        if self.tenancy.suspects:
+        tenancy = self.tenancy
+        if tenancy.suspects:
             self._notify(self)
-        self.tenancy.crash_cut_rings()
+        tenancy.crash_cut_rings()
 
     def _wait_then_transfer(self, wait_h: float, gbyte: float, on_done: Callable[[], None]) -> None:
         self._alarm.set(wait_h, lambda: self._floor.store.transfer(self.number, gbyte, on_done))
@@ -201,11 +207,11 @@ class Lifecycle:
 
     def _run(self) -> None:
         self._book()
-        self.phase = Phase.RUNNING
+        self.phase = RUNNING
         if self._tuner:
             self._tuner.watch()
-        spec, cycle = self.plan.spec, self.plan.cycle
-        if spec.checkpoint_gbyte and cycle and cycle.interval_h < math.inf:
+        if self.plan.uses_store and (cycle := self.plan.cycle) and cycle.interval_h < math.inf:
+            spec = self.plan.spec
             between_h = cycle.interval_h + spec.checkpoint_write_s / 3600
             self._floor.store.keep_writing(
                 self.number, spec.checkpoint_gbyte, between_h, self._set_write_time
@@ -227,7 +233,7 @@ class Lifecycle:
         self.phase = phase
         self._alarm.cancel()
         self._drain_alarm.cancel()
-        if self.plan.spec.checkpoint_gbyte:
+        if self.plan.uses_store:
             self._floor.store.stop(self.number)
         if self._tuner:
             self._tuner.suspend()
@@ -238,10 +244,10 @@ class Lifecycle:
         def saved() -> None:
             self._book()
             self._progress.save()
-            self.phase = Phase.SAVED
+            self.phase = SAVED
             self._notify(self)
 
-        self._stop(Phase.SAVING)
+        self._stop(SAVING)
         spec = self.plan.spec
         if spec.checkpoint_gbyte and (share := self._progress.share_unsaved()) > 0:
             self._wait_then_transfer(
@@ -271,10 +277,10 @@ class Lifecycle:
         self.story.note("finished")
         self.plan.account.last_finish_h = self._env.now
         self.plan.account.ask(-self.plan.asked, self._env.now)
-        self._leave(Phase.DONE)
+        self._leave(DONE)
 
     def _leave(self, phase: Phase) -> None:
-        self.tenancy.release(will_return=phase is Phase.WAITING and not self.plan.is_queued)
+        self.tenancy.release(will_return=phase is WAITING and not self.plan.is_queued)
         self._tenancy, self._progress.plan = None, self.plan
         self._stop(phase)
         self._notify(self)

@@ -61,10 +61,11 @@ class Outlook:
 
     def placed(self, job: Job) -> None:
         """Or moved, or restarted."""
-        if job.number in self._placed:
+        if job.plan.footprint.share:
             self.left(job)
-        self._placed[job.number] = job
-        self._priorities[job.priority] += 1
+        if job.number not in self._placed:
+            self._placed[job.number] = job
+            self._priorities[job.priority] += 1
         if job.plan.footprint.share:
             host = self._shared_host[job.number] = job.tenancy.allocation.hosts.item()
             self._stale_hosts.add(host)

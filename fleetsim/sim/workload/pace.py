@@ -1,5 +1,6 @@
 """How fast a job runs in its present condition, and what its time is lost to."""
 
+from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
 from fleetsim.models.step_time import Kinds, StepCondition, exposed_s, means
@@ -29,7 +30,8 @@ class Throttling(NamedTuple):
     """Over the computing time, of which slower hosts have more."""
 
 
-class Pace(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Pace:
     """The mean step, and the shares into which running time splits."""
 
     condition: StepCondition
@@ -78,13 +80,15 @@ def pace_of(
 
 
 def book_running(time: JobTime, accelerator_h: float, pace: Pace, corrupt: bool) -> None:
+    held = time.held
     if corrupt:
-        time.held["corrupted"] += accelerator_h
+        held["corrupted"] += accelerator_h
     else:
-        time.held["useful"] += accelerator_h * pace.useful
-        time.held["slow_network"] += accelerator_h * pace.slow_network
-        time.held["stragglers"] += accelerator_h * pace.stragglers
-        time.held["stale_offsets"] += accelerator_h * pace.stale_offsets
+        held["useful"] += accelerator_h * pace.useful
+        if pace.slow_network or pace.stragglers or pace.stale_offsets:
+            held["slow_network"] += accelerator_h * pace.slow_network
+            held["stragglers"] += accelerator_h * pace.stragglers
+            held["stale_offsets"] += accelerator_h * pace.stale_offsets
     book_computing(time, accelerator_h, pace)
 
 

@@ -10,7 +10,6 @@ from typing import Generic, NamedTuple, TypeVar
 from fleetsim.models.checkpoints import Cycle, best_interval_h
 from fleetsim.models.fabric_repairs import fabric_clears_per_h
 from fleetsim.models.rates import strikes_per_h
-from fleetsim.models.sampling import Sampler, sampler
 from fleetsim.models.step_time import Floats
 from fleetsim.policies.degraded import DegradedPolicy
 from fleetsim.policies.drain import DrainPolicy
@@ -25,7 +24,7 @@ from fleetsim.scenario.playbooks import symptom_of
 from fleetsim.scenario.schema import Scenario
 from fleetsim.scenario.workloads import Entry
 from fleetsim.sim.ledger import Ledger
-from fleetsim.sim.streams import Streams, label
+from fleetsim.sim.streams import KeyedDraw, Streams, keyed, label
 from fleetsim.sim.workload.collective import Collective
 from fleetsim.sim.workload_books import JobAccount
 
@@ -61,8 +60,7 @@ class JobPlan:
     """The rest of its whole hosts or its slice."""
     cycle: Cycle | None
     """None for ideal checkpoints, which cost nothing and lose nothing."""
-    restart_min: Sampler
-    restart_label: int
+    restart_min: KeyedDraw
     policies: JobPolicies
     collective: Collective
     streams: Streams
@@ -72,12 +70,11 @@ class JobPlan:
     """Like `clears_per_h`, a long-run rate that operators would know from their records."""
     clears_per_h: dict[str, float]
     """By symptom."""
+    uses_store: bool
+    """Its checkpoints go through the shared storage."""
+    size: float = 1.0
+    """The share of the work of a whole step that each of its steps does."""
     _resized: dict[Footprint, "JobPlan"] = field(default_factory=dict)
-
-    @cached_property
-    def size(self) -> float:
-        """The share of the work of a whole step that each of its steps does."""
-        return self.accelerators / self.asked
 
     @cached_property
     def footprints(self) -> tuple[Footprint, ...]:
@@ -95,6 +92,7 @@ class JobPlan:
                 self,
                 footprint=footprint,
                 accelerators=footprint.accelerators(self._per_host),
+                size=footprint.accelerators(self._per_host) / self.asked,
                 padding=0,
                 collective=Collective(self.scenario, self.spec, footprint),
                 crashes_per_h=self.crashes_per_h * footprint.hosts / self.footprint.hosts,
@@ -151,14 +149,14 @@ class Planner:
             accelerators=asked,
             padding=footprint.accelerators(scenario.fleet.accelerators_per_host) - asked,
             cycle=_cycle(scenario, spec, crashes_per_h),
-            restart_min=sampler(spec.restart_min),
-            restart_label=label("restart", entry.name),
+            restart_min=keyed(spec.restart_min, label("restart", entry.name)),
             policies=self._policies[entry.key],
             collective=Collective(scenario, spec, footprint),
             streams=self._streams,
             speeds=self._speeds_for,
             crashes_per_h=crashes_per_h,
             clears_per_h=self._clears_per_h,
+            uses_store=spec.checkpoint_gbyte > 0,
         )
 
     def _speeds_for(self, per_host: int) -> Floats:

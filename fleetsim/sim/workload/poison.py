@@ -4,11 +4,10 @@ from collections.abc import Callable
 
 from simpy import Environment
 
-from fleetsim.models.sampling import sampler
 from fleetsim.scenario import jobs, queue
 from fleetsim.sim.capacity.placement import Allocation
 from fleetsim.sim.clock import Alarm
-from fleetsim.sim.streams import derive, label, uniform
+from fleetsim.sim.streams import derive, keyed, label, uniform
 
 Strike = Callable[[int, str, int], None]
 """Takes a host, the name of a fault, and its key."""
@@ -20,7 +19,12 @@ class Poison:
     """The truth about one job."""
 
     def __init__(self, env: Environment, spec: jobs.Poison, key: int, strike: Strike) -> None:
-        self._fault, self._after_h, self._key, self._strike = spec.fault, sampler(spec.after_h), key, strike
+        self._fault, self._after_h, self._key, self._strike = (
+            spec.fault,
+            keyed(spec.after_h, _WHEN),
+            key,
+            strike,
+        )
         self._alarm, self._starts = Alarm(env), 0
 
     @classmethod
@@ -31,7 +35,7 @@ class Poison:
         self._starts += 1
         key = derive(self._key, _DOSE, self._starts)
         host = allocation.hosts.item(int(uniform(key, _WHERE) * len(allocation.hosts)))
-        self._alarm.set(self._after_h(uniform(key, _WHEN)), lambda: self._strike(host, self._fault, key))
+        self._alarm.set(self._after_h(key), lambda: self._strike(host, self._fault, key))
 
     def stop(self) -> None:
         self._alarm.cancel()
@@ -51,4 +55,4 @@ class CrashRecord:
         if self._spec.crashes is None or self._in_a_row < self._spec.crashes:
             return None
         self._in_a_row = 0
-        return sampler(self._spec.fix_h)(uniform(new_key(), _FIX))
+        return keyed(self._spec.fix_h, _FIX)(new_key())

@@ -36,7 +36,7 @@ class Progress:
         ran_h, unsaved_h, saved = elapsed_h, 0.0, True
         if cycle:
             ran_h, self._position_h, saved = cycle.advance(self._position_h, elapsed_h)
-            unsaved_h = min(self._position_h, cycle.interval_h) if saved else ran_h
+            unsaved_h = cycle.running_in_h(self._position_h) if saved else ran_h
         if saved:
             if log.touched_by:
                 log.add(self._work(max(0.0, ran_h - unsaved_h), pace, bool(corrupting)))
@@ -49,10 +49,11 @@ class Progress:
 
     def pause(self, heading: str, elapsed_h: float, accelerators_down: int = 0) -> None:
         """Book time in which the job holds its hosts and does no work."""
-        down = min(accelerators_down, self.plan.accelerators)
+        down = accelerators_down and min(accelerators_down, self.plan.accelerators)
         for time in self._times():
             time.held[heading] += elapsed_h * (self.plan.accelerators - down)
-            time.hung_on_down_hosts += elapsed_h * down
+            if down:
+                time.hung_on_down_hosts += elapsed_h * down
 
     def wait(self, elapsed_h: float, accelerators: int) -> None:
         for time in self._times():
@@ -81,11 +82,13 @@ class Progress:
             lost = work.useful + work.slow_network + work.stragglers + work.stale_offsets
             total += lost
             for time in (work.day.jobs, self._account.time):
-                time.held["useful"] -= work.useful
-                time.held["slow_network"] -= work.slow_network
-                time.held["stragglers"] -= work.stragglers
-                time.held["stale_offsets"] -= work.stale_offsets
-                time.held["lost_work"] += lost
+                held = time.held
+                held["lost_work"] += lost
+                held["useful"] -= work.useful
+                if lost != work.useful:
+                    held["slow_network"] -= work.slow_network
+                    held["stragglers"] -= work.stragglers
+                    held["stale_offsets"] -= work.stale_offsets
         self._position_h = 0.0
         return total
 
@@ -105,7 +108,7 @@ class Progress:
     def set_write_h(self, write_h: float) -> None:
         """A write that is under way keeps the share of it that is done."""
         assert self._cycle
-        self._position_h = self._position_in(cycle := self._cycle._replace(write_h=write_h))
+        self._position_h = self._position_in(cycle := Cycle(self._cycle.interval_h, write_h))
         self._cycle = cycle
 
     def share_unsaved(self) -> float:

@@ -16,7 +16,7 @@ from fleetsim.sim.streams import Streams
 from fleetsim.sim.workload.dispatcher import Dispatcher
 from fleetsim.sim.workload.gateway import Gateway
 from fleetsim.sim.workload.job import Job
-from fleetsim.sim.workload.lifecycle import Phase
+from fleetsim.sim.workload.lifecycle import DONE, HUNG, RESTARTING, RUNNING, SAVED, SET_ASIDE, WAITING
 from fleetsim.sim.workload.lines import Line, Lines, Returner
 from fleetsim.sim.workload.outlook import Outlook
 from fleetsim.sim.workload.plan import Planner
@@ -70,10 +70,11 @@ class Scheduler:
             self._dispatcher.could_start,
             self._guests_changed,
         )
-        self._has_queue = scenario.queue.has_jobs
+        self._has_cold_spares = scenario.scheduler.cold_spares > 0
+        self._plans_ahead = scenario.queue.has_jobs or scenario.scheduler.preempt_after_h is not None
         self.not_started_at_once: Counter[str] = Counter()
         capacity.on_given_back.append(self._plans_changed)
-        if self._has_queue:
+        if scenario.queue.has_jobs:
             queue, span_h = scenario.queue, (env.now, scenario.run.days * 24)
             own = {name: each for name, each in queue.classes.items() if name not in guests}
             jobs = submissions(own, queue.load_factor, scenario.fleet.accelerators, log, streams, span_h)
@@ -92,14 +93,13 @@ class Scheduler:
                 self._job_changed(job)
 
     def host_changed(self, host: Host) -> None:
-        holders = self._floor.capacity.holders_of(host.number)
-        for holder in holders:
+        for holder in self._floor.capacity.holders_of(host.number):
             self._jobs[holder].host_changed(host)
-        if self._rules.cold_spares:
+        if self._has_cold_spares:
             self._cold.host_changed(host)
-        if self._has_queue or self._rules.preempt_after_h is not None:
+        if self._plans_ahead:
             self._plans_changed()
-        elif not host.holds and self._is_wanted() and all(self._jobs[h].footprint.share for h in holders):
+        elif not host.holds and self._is_wanted() and not self._floor.capacity.is_held_whole(host.number):
             self._call_turn()
 
     def recall(self, holder: int, host: int, key: int) -> None:
@@ -177,18 +177,18 @@ class Scheduler:
             self._call_turn()
 
     def _job_changed(self, job: Job) -> None:
-        if job.phase in (Phase.HUNG, Phase.SAVED):
+        if job.phase in (HUNG, SAVED):
             self._stopped.add(job.number)
-        elif job.phase in (Phase.WAITING, Phase.SET_ASIDE, Phase.DONE):
+        elif job.phase in (WAITING, SET_ASIDE, DONE):
             self._outlook.left(job)
             self._dispatcher.shrunk.pop(job.number, None)
             self._stopped.discard(job.number)
             self._with_slow_hosts.discard(job.number)
-            if job.phase is Phase.DONE:
+            if job.phase is DONE:
                 del self._jobs[job.number]
             else:
                 self._dispatcher.forget_reservations()
-            if job.phase is Phase.WAITING:
+            if job.phase is WAITING:
                 self._lines.requeue(job)
         else:
             self._with_slow_hosts.add(job.number)
@@ -200,7 +200,7 @@ class Scheduler:
             self._lines
             or self._with_slow_hosts
             or self._dispatcher.shrunk
-            or self._rules.cold_spares
+            or self._has_cold_spares
             or self.on_turn
         )
 
@@ -220,7 +220,7 @@ class Scheduler:
             job = self._jobs[min(self._stopped)]
             self._stopped.remove(job.number)
             job.recover()
-            if job.phase in (Phase.RESTARTING, Phase.RUNNING, Phase.HUNG):
+            if job.phase in (RESTARTING, RUNNING, HUNG):
                 self._placed(job)
                 self._dispatcher.forget_reservations()
             if self._stopped or self._is_wanted():

@@ -27,6 +27,8 @@ from fleetsim.sim.workload.workers import Workers
 Exposed = MutableMapping[Corruption, set[int]]
 """The numbers of the jobs that have held a host during each spell of corruption."""
 
+_UNDETECTED = State.UNDETECTED
+
 
 class Store(Protocol):
     """What jobs need of the checkpoint store. Each goes by its number."""
@@ -74,7 +76,10 @@ class Tenancy:
 
     def update(self, host: Host) -> None:
         self._discard(host.number)
-        (self.undetected.add if host.state is State.UNDETECTED else self.undetected.discard)(host.number)
+        if host.state is _UNDETECTED:
+            self.undetected.add(host.number)
+        else:
+            self.undetected.discard(host.number)
         if host.faults and not host.holds:
             cut = self.truth.add(host.number, self._rank_of(host.number), host.faults)
             if cut:
@@ -83,7 +88,8 @@ class Tenancy:
                 if fault.corruption:
                     self.corrupting[fault.corruption] = host.number
                     self._floor.exposed.setdefault(fault.corruption, set()).add(self.allocation.number)
-        self._note(host.number, host.known_slow)
+        if not host.holds or host.number in self.suspects:
+            self._note(host.number, host.known_slow)
 
     def crash_cut_rings(self) -> None:
         """A second lost link in a ring crashes its host. That calls back into the job, so do it last."""
@@ -92,7 +98,8 @@ class Tenancy:
 
     def propose(self) -> Move | None:
         """How spares would replace the lost hosts, and as many known slow ones as they can."""
-        return self._capacity.propose(self.allocation, [s.host for s in sorted(self.suspects.values())])
+        slow = [suspect.host for suspect in sorted(self.suspects.values())] if self.suspects else ()
+        return self._capacity.propose(self.allocation, slow)
 
     def move(self, move: Move) -> None:
         self._capacity.carry_out(self.allocation, move)
@@ -104,7 +111,8 @@ class Tenancy:
             return
         for number in move.leaving:
             self._discard(number)
-            self._note(number, [])
+            if number in self.suspects:
+                self._note(number, [])
         for number in move.joining:
             if self.workers:
                 self.workers.seat(self._rank_of(number), number)
@@ -147,7 +155,9 @@ class Tenancy:
     def _discard(self, number: int) -> None:
         self.truth.discard(number)
         if self.corrupting:
-            self.corrupting = {spell: host for spell, host in self.corrupting.items() if host != number}
+            for spell, host in list(self.corrupting.items()):
+                if host == number:
+                    del self.corrupting[spell]
 
     def _note(self, number: int, known: list[Fault]) -> None:
         before = self.suspects.get(number)
