@@ -88,6 +88,7 @@ def test_a_printed_scenario_is_one_to_start_from(fleetsim):
         "next_generation",
         "tpu_pod_infiniband",
         "inference",
+        "million",
         "pcie_offsets",
         "pod_slices",
         "repair_deadlock",
