@@ -8,8 +8,8 @@ from collections import Counter
 import numpy as np
 
 from fleetsim.models.allreduce import pipeline
-from fleetsim.models.pipeline_schedule import four_stages, stars
-from fleetsim.models.transfers import tick_times
+from tests.twin.pipeline_schedule import four_stages, stars
+from tests.twin.transfers import tick_times
 
 NICS = 8
 CASES = [(8, [1]), (8, [4]), (32, [1]), (32, [4]), (32, [6]), (32, [4, 4]), (32, [1, 2, 4]), (16, [4] * 4)]

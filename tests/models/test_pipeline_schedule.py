@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from fleetsim.models.allreduce import pipeline
-from fleetsim.models.pipeline_schedule import four_stages, owner_shares, stars
-from fleetsim.models.transfers import Round, Schedule, Transfer, execute, tick_times
+from tests.twin.pipeline_schedule import four_stages, owner_shares, stars
+from tests.twin.transfers import Round, Schedule, Transfer, execute, tick_times
 
 
 def one_slow(hosts, slowdown):

@@ -1,6 +1,6 @@
 """A schedule of transfers, run on arrays and timed port by port.
 
-It checks the closed forms of `allreduce.py`, and so uses none of them.
+It checks the closed forms of `fleetsim/models/allreduce.py`, and so uses none of them.
 """
 
 from collections.abc import Sequence

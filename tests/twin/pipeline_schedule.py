@@ -6,7 +6,7 @@ It is derived from the idea published as OptCC, and is not that paper's code. A 
 
 from collections.abc import Sequence
 
-from fleetsim.models.transfers import Round, Schedule, Transfer
+from tests.twin.transfers import Round, Schedule, Transfer
 
 
 def four_stages(slowdowns: Sequence[float], segments: int) -> Schedule:
