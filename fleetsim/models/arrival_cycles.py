@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fleetsim.models.likelihood import Floats
+from fleetsim.models.arrays import Floats
 
 _LEAST_DAYS_FOR_HOURS = 3
 LEAST_DAYS_FOR_WEEKDAYS = 14

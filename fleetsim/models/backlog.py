@@ -14,8 +14,8 @@ from statistics import NormalDist
 
 import numpy as np
 
+from fleetsim.models.arrays import Floats
 from fleetsim.models.request_condition import Condition, Outcome, Waits
-from fleetsim.models.step_time import Floats
 
 _PATHS = 2039
 _GENERATOR = 292  # Of the Korobov lattice of this size with the least P2 discrepancy in four dimensions.

@@ -6,7 +6,8 @@ from functools import partial
 
 import numpy as np
 
-from fleetsim.models.likelihood import LOGIT_BOUNDS, Estimate, Floats, maximize, safe_log, shares_of
+from fleetsim.models.arrays import Floats
+from fleetsim.models.likelihood import LOGIT_BOUNDS, Estimate, maximize, safe_log, shares_of
 from fleetsim.models.outage_history import Outages, Places, followed
 from fleetsim.models.relapse_fit import Hazard
 

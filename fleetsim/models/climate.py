@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from fleetsim.models.step_time import Floats
+from fleetsim.models.arrays import Floats
 from fleetsim.models.steps import Steps
 from fleetsim.readers.weather_records import Weather
 from fleetsim.scenario.limits import MAX_HEAT_FACTOR

@@ -11,7 +11,7 @@ from functools import cache, cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from fleetsim.models.likelihood import Floats
+from fleetsim.models.arrays import Floats
 
 SHORTEST_H = 30 / 3600
 """Durations below this are not told apart."""

@@ -8,12 +8,12 @@ from typing import Any, Literal
 
 import numpy as np
 
+from fleetsim.models.arrays import Floats
 from fleetsim.models.duration_bins import SHORTEST_H, Bins, binned
 from fleetsim.models.likelihood import (
     LOGIT_BOUNDS,
     Bounds,
     Estimate,
-    Floats,
     log_odds_of,
     maximize,
     safe_log,

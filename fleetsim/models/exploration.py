@@ -8,7 +8,8 @@ from typing import Generic, TypeVar
 import numpy as np
 from scipy import sparse
 
-from fleetsim.models.markov import Chain, PrecisionError, TooLargeError, Vector
+from fleetsim.models.arrays import Floats
+from fleetsim.models.markov import Chain, PrecisionError, TooLargeError
 
 S = TypeVar("S", bound=Hashable)
 Weighted = list[tuple[float, S]]
@@ -47,7 +48,7 @@ def explore(
     start: Weighted[S],
     moves: Callable[[S], Weighted[S]],
     depth: Callable[[S], int],
-    stakes: Callable[[Chain[S]], Vector],
+    stakes: Callable[[Chain[S]], Floats],
 ) -> Chain[S]:
     """Grow the chain until it is whole, or what it leaves out is negligible.
 
@@ -86,7 +87,7 @@ class _Explorer(Generic[S]):
             if near <= 1:
                 self._take_in(number)
 
-    def grow(self, wanted: Vector, size: int) -> None:
+    def grow(self, wanted: Floats, size: int) -> None:
         """Take in the most wanted states. Each hands its claim on, by the chances of its moves."""
         claims: dict[int, float] = defaultdict(float)
         claims.update((n, claim) for n, claim in enumerate(wanted.tolist()) if n not in self._rows)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fleetsim.models.likelihood import Floats
+from fleetsim.models.arrays import Floats
 
 _EXPONENTS = np.linspace(-2, 4, 1201)
 _TOGETHER_H = 1 / 60

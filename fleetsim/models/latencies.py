@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from fleetsim.models.step_time import Floats
+from fleetsim.models.arrays import Floats
 
 BIN_WIDTH = math.log(10) / 256  # In the logarithm of time: 0.9%, with a bin centered on each power of ten.
 _SHORTEST_MS = 1e-6

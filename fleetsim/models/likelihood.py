@@ -7,9 +7,10 @@ from functools import cached_property
 from itertools import combinations_with_replacement
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Floats = NDArray[np.float64]
+from fleetsim.models.arrays import Floats
+
 Bounds = Sequence[tuple[float, float]]
 
 LOGIT_BOUNDS = (-12.0, 12.0)

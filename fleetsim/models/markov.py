@@ -4,12 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
-Vector = NDArray[np.float64]
+from fleetsim.models.arrays import Floats
+
 _State = TypeVar("_State")
 
 _MAX_FACTOR_ENTRIES = 3_000_000
@@ -26,7 +25,7 @@ class PrecisionError(Exception):
 @dataclass(frozen=True)
 class Chain(Generic[_State]):
     states: list[_State]
-    start: Vector
+    start: Floats
     rates: sparse.csr_array
     """From row to column, with nothing on the diagonal."""
 
@@ -35,7 +34,7 @@ def generator(rates: sparse.csr_array) -> sparse.csr_array:
     return sparse.csr_array(rates - sparse.diags_array(rates.sum(axis=1)))
 
 
-def solver(matrix: sparse.sparray) -> Callable[[Vector], Vector]:
+def solver(matrix: sparse.sparray) -> Callable[[Floats], Floats]:
     """For a matrix whose diagonal dominates, as a generator's does, so that it needs no pivoting."""
     try:
         factors = splu(sparse.csc_array(matrix), "MMD_AT_PLUS_A", 0, relax=1, options={"SymmetricMode": True})
@@ -43,5 +42,5 @@ def solver(matrix: sparse.sparray) -> Callable[[Vector], Vector]:
         raise PrecisionError from None
     if factors.nnz > _MAX_FACTOR_ENTRIES:
         raise TooLargeError
-    solve: Callable[[Vector], Vector] = factors.solve
+    solve: Callable[[Floats], Floats] = factors.solve
     return solve

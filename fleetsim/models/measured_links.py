@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from fleetsim.models.offsets import Floats, best_offsets, ends_by_link
+from fleetsim.models.arrays import Floats
+from fleetsim.models.offsets import best_offsets, ends_by_link
 
 ROUNDING = 1e-12
 """Step times that differ by less than this share are equal."""

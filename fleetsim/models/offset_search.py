@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fleetsim.models.arrays import Floats
 from fleetsim.models.measured_links import ROUNDING, by_link
-from fleetsim.models.offsets import Floats
 from fleetsim.models.ridge import ridge_predictions
 
 Oracle = Callable[[Floats], Floats]

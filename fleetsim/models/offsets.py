@@ -10,7 +10,7 @@ from heapq import heappop, heappush
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from fleetsim.models.arrays import Floats
 
 
 def copy_ends(offsets: Sequence[float], copies: Sequence[float]) -> list[float]:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from fleetsim.models.likelihood import Floats
+from fleetsim.models.arrays import Floats
 
 Places = NDArray[np.int64]
 

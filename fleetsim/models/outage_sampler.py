@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from fleetsim.models.likelihood import Floats
+from fleetsim.models.arrays import Floats
 from fleetsim.models.outage_history import Outages, Places, followed
 from fleetsim.models.regimes import draw_path
 from fleetsim.scenario.draws import Draw, Exponential, Lognormal, Mixture, Weibull

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fleetsim.models.likelihood import Floats
+from fleetsim.models.arrays import Floats
 from fleetsim.models.outage_history import Outages
 
 STATISTICS = {

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fleetsim.models.likelihood import Estimate, Floats, maximize
+from fleetsim.models.arrays import Floats
+from fleetsim.models.likelihood import Estimate, maximize
 
 LEAST_DAYS = 14
 _MOST_REGIMES = 3

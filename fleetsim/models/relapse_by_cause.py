@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from fleetsim.models.likelihood import Estimate, Floats, maximize, safe_log
+from fleetsim.models.arrays import Floats
+from fleetsim.models.likelihood import Estimate, maximize, safe_log
 from fleetsim.models.outage_history import Outages, Places
 from fleetsim.models.relapse_fit import Hazard, no_relapse_by
 

@@ -12,8 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fleetsim.models.arrays import Floats
 from fleetsim.models.duration_bins import binned
-from fleetsim.models.likelihood import Estimate, Floats, log_odds_of, maximize, safe_log, shares_of
+from fleetsim.models.likelihood import Estimate, log_odds_of, maximize, safe_log, shares_of
 from fleetsim.models.outage_history import Outages
 
 _MOST_PHASES = 3

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fleetsim.models.arrays import Floats
 from fleetsim.models.latencies import Histogram
 from fleetsim.models.slot_pool import FreeSlots, SlotPool
 from fleetsim.models.steady_wait import steady_wait
-from fleetsim.models.step_time import Floats
 
 
 class Waits:

@@ -13,8 +13,6 @@ from fleetsim.models.service_time import service_time
 from fleetsim.models.slot_pool import Slots, slot_pool
 from fleetsim.scenario.draws import Draw
 
-__all__ = ["Latencies", "RequestQueue"]
-
 
 class RequestQueue:
     """First come, first served, with Poisson arrivals. It starts empty."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fleetsim.models.offsets import Floats
+from fleetsim.models.arrays import Floats
 
 
 def ridge_predictions(inputs: Floats, outputs: Floats, queries: Floats, penalty: float) -> Floats:

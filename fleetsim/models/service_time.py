@@ -5,8 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from fleetsim.models.arrays import Floats
 from fleetsim.models.latencies import BIN_WIDTH, Histogram
-from fleetsim.models.step_time import Floats
 from fleetsim.scenario.draws import Draw, Empirical, Exponential, Gamma, Lognormal, Mixture, Weibull, mean_of
 
 _NEGLIGIBLE = 1e-10

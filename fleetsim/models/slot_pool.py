@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fleetsim.models.arrays import Floats
 from fleetsim.models.latencies import Histogram
 from fleetsim.models.service_time import ServiceTime
-from fleetsim.models.step_time import Floats
 
 Slots = tuple[tuple[float, int], ...]
 """(stretch, number of slots), sorted. Empty when every replica is down."""

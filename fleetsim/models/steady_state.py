@@ -7,18 +7,19 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from fleetsim.models.markov import Chain, PrecisionError, Vector, generator, solver
+from fleetsim.models.arrays import Floats
+from fleetsim.models.markov import Chain, PrecisionError, generator, solver
 
 _TOLERANCE = 1e-12
 _MOST_REFINEMENTS = 8
 
 
 class LongRun(NamedTuple):
-    shares: Vector
+    shares: Floats
     """Of time in each state, averaged over the fates."""
     fates: int
     """How many sets of states there are that the chain never leaves once it is inside."""
-    passing: Vector
+    passing: Floats
     """The mean time in each state before it gets inside one."""
 
 
@@ -32,7 +33,7 @@ def long_run(chain: Chain[Any]) -> LongRun:
     return LongRun(shares, len(fates), passing)
 
 
-def stationary(rates: sparse.csr_array) -> Vector:
+def stationary(rates: sparse.csr_array) -> Floats:
     """Of a chain in which each state leads to all."""
     if rates.shape[0] == 1:
         return np.ones(1)
@@ -42,14 +43,14 @@ def stationary(rates: sparse.csr_array) -> Vector:
     return _by_balance(rates)
 
 
-def birth_death(up: Vector, down: Vector) -> Vector:
+def birth_death(up: Floats, down: Floats) -> Floats:
     """`up[n]` leads from n to n + 1, and `down[n]` back. In logarithms, since the products overflow."""
     logs = np.concatenate([[0.0], np.cumsum(np.log(up) - np.log(down), dtype=np.longdouble)])
     weights = np.exp((logs - logs.max()).astype(np.float64))
     return np.asarray(weights / weights.sum())
 
 
-def _by_balance(rates: sparse.csr_array) -> Vector:
+def _by_balance(rates: sparse.csr_array) -> Floats:
     """Solve for all shares relative to a likely state's, which keeps even the tiny ones accurate."""
     size, balance = rates.shape[0], -generator(rates).T
     nearly = solver(balance + sparse.diags_array(1e-12 * balance.diagonal()))
@@ -75,7 +76,7 @@ def _fates(rates: sparse.csr_array) -> list[NDArray[np.intp]]:
     return [np.flatnonzero(groups == group) for group in closed]
 
 
-def _time_before(chain: Chain[Any], goal: NDArray[np.bool_]) -> Vector:
+def _time_before(chain: Chain[Any], goal: NDArray[np.bool_]) -> Floats:
     """From a chain that rests at the goal and starts again, which stays accurate however rare the goal is."""
     times, outside = np.zeros(len(goal)), np.flatnonzero(~goal)
     if outside.size:

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fleetsim.models.arrays import Floats
 from fleetsim.models.service_time import ServiceTime
-from fleetsim.models.step_time import Floats
 
 _POINTS = 512
 _NEGLIGIBLE = 1e-7

@@ -6,7 +6,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from fleetsim.models.step_time import Floats, StepCondition, step_cdf, step_range_s
+from fleetsim.models.arrays import Floats
+from fleetsim.models.step_time import StepCondition, step_cdf, step_range_s
 
 _BIN_WIDTH = 5e-4  # In the logarithm of time: quantiles are right to 0.05%.
 _MOST_CONDITIONS_HELD = 256

@@ -8,10 +8,10 @@ from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import ndtr
 
-Floats = NDArray[np.float64]
+from fleetsim.models.arrays import Floats
+
 Kinds = bytes
 """A row of three floats for each kind of worker: its median compute time and the wait for its input before
 that, both in units of `compute_s`, and the number of such workers. Bytes are small, and quick to look up."""

@@ -13,7 +13,8 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import expm, schur, solve_triangular
 
-from fleetsim.models.markov import Chain, PrecisionError, Vector, generator, solver
+from fleetsim.models.arrays import Floats
+from fleetsim.models.markov import Chain, PrecisionError, generator, solver
 
 _TOLERANCE = 1e-10
 _SHIFTS_A_STEP = 15
@@ -23,11 +24,11 @@ _MOST_REFINEMENTS = 6
 _STIFF = 1e3
 
 
-def means_over(chain: Chain[Any], values: Vector, first: float, step: float, steps: int) -> list[float]:
+def means_over(chain: Chain[Any], values: Floats, first: float, step: float, steps: int) -> list[float]:
     """The mean of `values`, which lie from 0 to 1, at the time `first` and after each of the steps."""
     resolvent = cache(lambda span: _resolvent(span / _SHIFTS_A_STEP * chain.rates))
 
-    def advance(now: Vector, span: float, count: int, halvings: int = 0) -> tuple[list[float], Vector]:
+    def advance(now: Floats, span: float, count: int, halvings: int = 0) -> tuple[list[float], Floats]:
         if halvings > _MOST_HALVINGS:
             raise PrecisionError
         means: list[float] = []
@@ -47,16 +48,16 @@ def means_over(chain: Chain[Any], values: Vector, first: float, step: float, ste
     return [min(1.0, max(0.0, mean)) for mean in means]
 
 
-def early_shares(chain: Chain[Any], mean_time: float) -> Vector:
+def early_shares(chain: Chain[Any], mean_time: float) -> Floats:
     """The chance of each state at a time that is exponential with this mean."""
     return solver(sparse.eye_array(len(chain.start)) - mean_time * generator(chain.rates).T)(chain.start)
 
 
-def _resolvent(rates: sparse.csr_array) -> Callable[[Vector], Vector]:
+def _resolvent(rates: sparse.csr_array) -> Callable[[Floats], Floats]:
     """Solves with I - Q. Where rates are large, they round the I away, and refinement has to restore it."""
     solve, moves = solver(sparse.eye_array(rates.shape[0]) - generator(rates)), rates.tocoo()
 
-    def refined(values: Vector) -> Vector:
+    def refined(values: Floats) -> Floats:
         solution = solve(values)
         for _ in range(_MOST_REFINEMENTS):
             drift = np.bincount(
@@ -70,7 +71,7 @@ def _resolvent(rates: sparse.csr_array) -> Callable[[Vector], Vector]:
     return refined if rates.max() > _STIFF else solve
 
 
-def _krylov(resolvent: Callable[[Vector], Vector], values: Vector, count: int) -> tuple[Vector, Vector]:
+def _krylov(resolvent: Callable[[Floats], Floats], values: Floats, count: int) -> tuple[Floats, Floats]:
     """Arnoldi's basis, after the weights in it of each step up to which two sizes of basis agree."""
     basis, projected = np.empty((_SIZES[-1] + 1, len(values))), np.zeros((_SIZES[-1] + 1, _SIZES[-1]))
     norm, last = _length(values), np.full((count, _SIZES[-1]), np.inf)
@@ -96,7 +97,7 @@ def _krylov(resolvent: Callable[[Vector], Vector], values: Vector, count: int) -
     return weights[:agreed, :size], basis[:size]
 
 
-def _powers(projected: Vector, norm: float, count: int) -> list[Vector]:
+def _powers(projected: Floats, norm: float, count: int) -> list[Floats]:
     step = _exponential(projected)
     weights = [norm * step[:, 0]]
     while len(weights) < count:
@@ -104,7 +105,7 @@ def _powers(projected: Vector, norm: float, count: int) -> list[Vector]:
     return weights
 
 
-def _exponential(projected: Vector) -> Vector:
+def _exponential(projected: Floats) -> Floats:
     """One step within the basis. Huge exponents would round small ones away, except in triangular form."""
     unit = np.eye(len(projected))
     if np.abs(inverse := np.linalg.inv(projected)).max() < _STIFF:
@@ -114,5 +115,5 @@ def _exponential(projected: Vector) -> Vector:
     return np.asarray((turn @ step @ turn.conj().T).real)
 
 
-def _length(vector: Vector) -> float:
+def _length(vector: Floats) -> float:
     return float(np.sqrt(np.square(vector).sum()))

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from numpy.typing import ArrayLike
 
-from fleetsim.models.offsets import Floats, best_offsets, ends_by_link
+from fleetsim.models.arrays import Floats
+from fleetsim.models.offsets import best_offsets, ends_by_link
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from fleetsim.models.likelihood import Floats
+from fleetsim.models.arrays import Floats
 from fleetsim.models.outage_history import Outages
 from fleetsim.models.outage_stats import STATISTICS, measure
 from fleetsim.results.intervals import finite

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from fleetsim.models.step_time import Floats
+from fleetsim.models.arrays import Floats
 
 Figures = dict[tuple[str, ...], float]
 """By path in the result, such as ("metrics", "goodput")."""

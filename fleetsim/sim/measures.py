@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 
-from fleetsim.models.step_time import Floats
+from fleetsim.models.arrays import Floats
 from fleetsim.scenario.schema import Scenario, headline_job
 from fleetsim.sim.figures import ByDay, Daily, Figures, Tables, ratio, shares_of
 from fleetsim.sim.ledger import Day, Ledger

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fleetsim.models.step_time import Floats
+from fleetsim.models.arrays import Floats
 from fleetsim.sim.figures import Daily, Tables, ratio, total
 from fleetsim.sim.ledger import Day, Ledger
 from fleetsim.sim.workload_books import JobTime

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields
 from typing import NamedTuple, TypeVar
 
 from fleetsim.models.durations import Durations
-from fleetsim.models.requests import Latencies
+from fleetsim.models.latencies import Latencies
 from fleetsim.models.step_mixture import StepMixture
 
 _Key = TypeVar("_Key")

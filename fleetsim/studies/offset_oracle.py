@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from fleetsim.errors import InputError
-from fleetsim.models.offsets import Floats
+from fleetsim.models.arrays import Floats
 from fleetsim.readers.step_times import Rank, microseconds, rank_of, shown
 
 

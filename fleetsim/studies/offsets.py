@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from fleetsim.errors import InputError
+from fleetsim.models.arrays import Floats
 from fleetsim.models.measured_links import ROUNDING, MeasuredLinks
 from fleetsim.models.offset_search import Oracle, Trial, search_offsets
-from fleetsim.models.offsets import Floats
 from fleetsim.readers.step_times import StepTimes, shown, step_times
 from fleetsim.studies.offset_doubts import doubts_about_oracle, doubts_about_times
 from fleetsim.studies.offset_oracle import UsersOracle

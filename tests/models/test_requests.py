@@ -5,7 +5,8 @@ import random
 import numpy as np
 import pytest
 
-from fleetsim.models.requests import Latencies, RequestQueue
+from fleetsim.models.latencies import Latencies
+from fleetsim.models.requests import RequestQueue
 from fleetsim.scenario.draws import Empirical, Exponential, Gamma, Lognormal, Mixture, Weibull
 from tests.twin.requests import (
     erlang_c_quantile,

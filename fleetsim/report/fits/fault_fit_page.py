@@ -3,7 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from fleetsim.models.likelihood import Floats
+from fleetsim.models.arrays import Floats
 from fleetsim.models.outage_history import Outages
 from fleetsim.models.outage_stats import GAPS_H, LEVELS
 from fleetsim.report import colors

@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from fleetsim.models.step_time import Floats
+from fleetsim.models.arrays import Floats
 from fleetsim.scenario.factors import Factors
 from fleetsim.scenario.geometry import Footprint
 from fleetsim.sim.capacity.layout import Layout

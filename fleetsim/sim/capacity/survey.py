@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from fleetsim.models.step_time import Floats
+from fleetsim.models.arrays import Floats
 from fleetsim.scenario.geometry import Footprint
 from fleetsim.sim.capacity.claims import Claims
 from fleetsim.sim.capacity.placement import HELD, LENT, PARTIAL, SUSPECT, Mask, Placement, Site, Statuses

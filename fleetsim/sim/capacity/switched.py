@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from fleetsim.models.step_time import Floats
+from fleetsim.models.arrays import Floats
 from fleetsim.scenario.geometry import Footprint
 from fleetsim.sim.capacity.placement import (
     CLEAN,

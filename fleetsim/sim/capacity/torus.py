@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 
-from fleetsim.models.step_time import Floats
+from fleetsim.models.arrays import Floats
 from fleetsim.scenario.geometry import Footprint, Pod, Shape
 from fleetsim.sim.capacity.layout import Layout
 from fleetsim.sim.capacity.placement import (

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fleetsim.models.step_time import Floats
+from fleetsim.models.arrays import Floats
 from fleetsim.sim.capacity.pool import Numbers
 
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fleetsim.models.step_time import Floats
+from fleetsim.models.arrays import Floats
 from fleetsim.models.steps import Steps
 from fleetsim.scenario.changes import Window
 from fleetsim.sim.streams import Streams

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fleetsim.models.arrays import Floats
 from fleetsim.models.energy import HostDraw
-from fleetsim.models.step_time import Floats
 from fleetsim.scenario.changes import Target
 from fleetsim.scenario.domains import hosts_per_domain
 from fleetsim.scenario.schema import Scenario

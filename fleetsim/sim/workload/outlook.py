@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from simpy import Environment
 
+from fleetsim.models.arrays import Floats
 from fleetsim.models.checkpoints import SAME_INSTANT_H
-from fleetsim.models.step_time import Floats
 from fleetsim.scenario.geometry import Footprint
 from fleetsim.scenario.schema import Scenario
 from fleetsim.sim.capacity.capacity import Capacity

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Generic, NamedTuple, TypeVar
 
+from fleetsim.models.arrays import Floats
 from fleetsim.models.checkpoints import Cycle, best_interval_h
 from fleetsim.models.fabric_repairs import fabric_clears_per_h
 from fleetsim.models.rates import strikes_per_h
-from fleetsim.models.step_time import Floats
 from fleetsim.policies.degraded import DegradedPolicy
 from fleetsim.policies.drain import DrainPolicy
 from fleetsim.policies.offsets import OffsetsPolicy

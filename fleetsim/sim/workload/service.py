@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from simpy import Environment
 
-from fleetsim.models.requests import Latencies, RequestQueue
+from fleetsim.models.latencies import Latencies
+from fleetsim.models.requests import RequestQueue
 from fleetsim.scenario import services
 from fleetsim.sim.figures import ratio
 from fleetsim.sim.hosts.faults import Corruption

@@ -6,7 +6,7 @@ import numpy as np
 from simpy import Environment
 
 from fleetsim.errors import SimulationError
-from fleetsim.models.step_time import Floats
+from fleetsim.models.arrays import Floats
 from fleetsim.policies.offsets import OffsetsView
 from fleetsim.policies.registry import ask
 from fleetsim.scenario.base import MAX_VALUE

@@ -6,9 +6,10 @@ from collections.abc import Collection
 
 import numpy as np
 
+from fleetsim.models.arrays import Floats
 from fleetsim.models.census import Census, Pairs
 from fleetsim.models.offsets import best_offsets, ends_by_link
-from fleetsim.models.step_time import Floats, Kinds
+from fleetsim.models.step_time import Kinds
 from fleetsim.sim.capacity.pool import Numbers
 from fleetsim.sim.workload.pace import Cases
 from fleetsim.sim.workload.plan import JobPlan

@@ -3,8 +3,9 @@
 import math
 from typing import Any
 
+from fleetsim.models.arrays import Floats
 from fleetsim.models.exploration import Weighted
-from fleetsim.models.markov import Chain, Vector
+from fleetsim.models.markov import Chain
 from fleetsim.models.steady_state import long_run
 from fleetsim.studies.exact.faults import Faults
 from fleetsim.studies.exact.host import Host
@@ -33,7 +34,7 @@ def mean_time_to_failure_h(scope: Scope, faults: Faults, repairs: Repairs, healt
     return math.inf if stays else float(steady.passing.sum())
 
 
-def _time_in_each(chain: Chain[Any]) -> Vector:
+def _time_in_each(chain: Chain[Any]) -> Floats:
     """With this at stake, what is cut is the chance of meeting the cut before the outage."""
     steady = long_run(chain)
     return steady.passing + _FOR_EVER_H * steady.shares

@@ -5,8 +5,9 @@ from collections.abc import Callable
 import numpy as np
 from scipy import sparse
 
+from fleetsim.models.arrays import Floats
 from fleetsim.models.exploration import S, Weighted, explore
-from fleetsim.models.markov import Chain, Vector
+from fleetsim.models.markov import Chain
 from fleetsim.models.steady_state import stationary
 from fleetsim.studies.exact.scope import Scope
 
@@ -16,7 +17,7 @@ def explore_in_regimes(
     start: Weighted[S],
     moves: Callable[[S, str | None], Weighted[S]],
     depth: Callable[[S], int],
-    stakes: Callable[[Chain[tuple[S, str | None]]], Vector],
+    stakes: Callable[[Chain[tuple[S, str | None]]], Floats],
 ) -> Chain[tuple[S, str | None]]:
     def both(state: tuple[S, str | None]) -> Weighted[tuple[S, str | None]]:
         inner, regime = state

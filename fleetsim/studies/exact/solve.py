@@ -9,8 +9,9 @@ import numpy as np
 from scipy.special import bdtr
 
 from fleetsim.errors import InputError
+from fleetsim.models.arrays import Floats
 from fleetsim.models.exploration import MAX_STATES
-from fleetsim.models.markov import Chain, PrecisionError, TooLargeError, Vector
+from fleetsim.models.markov import Chain, PrecisionError, TooLargeError
 from fleetsim.models.steady_state import LongRun, long_run
 from fleetsim.models.transient import early_shares, means_over
 from fleetsim.results.exact_folder import ExactRecord, exact_entry
@@ -110,7 +111,7 @@ class _Solver:
             f"{_TOO_MANY}. Make it rarer, or quicker to show or clear; or simulate the scenario."
         )
 
-    def _stakes(self, chain: _FleetChain) -> Vector:
+    def _stakes(self, chain: _FleetChain) -> Floats:
         """What is cut is then the share of time beyond the cut, in the long run and in the run itself, if
         each visit there lasted as long as the longest stay in any trouble; and the chance of a changed fate.
         """
@@ -119,7 +120,7 @@ class _Solver:
         visit_h = 1 / exits[(exits > 0) & (chain.start == 0)].min(initial=1.0)
         return np.asarray(visit_h * (steady.shares + 10 * early_shares(chain, run_h)) + steady.passing)
 
-    def _hosts_down_p99(self, steady: LongRun, down: Vector, availability: float) -> float:
+    def _hosts_down_p99(self, steady: LongRun, down: Floats, availability: float) -> float:
         """NaN where a fleet's own luck sets it for good, or where regimes tie one host to the others."""
         hosts = self._fleet.hosts
         if availability in (0, 1):

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from fleetsim.models.arrays import Floats
 from fleetsim.models.roster import Roster
-from fleetsim.results.exceedance import Estimate, Floats
+from fleetsim.results.exceedance import Estimate
 from fleetsim.results.tally import Tally
 from fleetsim.scenario.repair import YEAR_H
 from fleetsim.sim.cluster import Setup

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fleetsim.results.exceedance import Floats, Stratum
+from fleetsim.models.arrays import Floats
+from fleetsim.results.exceedance import Stratum
 from fleetsim.studies.risk.scope import ONCE_IN_YEARS
 from fleetsim.studies.risk.severity import Numbers, Severity, pilot_for, severity_of
 

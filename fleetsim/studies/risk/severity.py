@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fleetsim.results.exceedance import Floats
+from fleetsim.models.arrays import Floats
 from fleetsim.studies.risk.sifting import COUNT, EXPOSURE
 
 Numbers = NDArray[np.int64]

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from fleetsim.results.exceedance import Floats
+from fleetsim.models.arrays import Floats
 from fleetsim.scenario.domains import hosts_per_domain
 from fleetsim.scenario.members import local_name
 from fleetsim.scenario.repair import YEAR_H

@@ -5,16 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from fleetsim.results.exceedance import (
-    Estimate,
-    Floats,
-    Stratum,
-    curve_of,
-    is_plain,
-    level_of,
-    mean_of,
-    weights_of,
-)
+from fleetsim.models.arrays import Floats
+from fleetsim.results.exceedance import Estimate, Stratum, curve_of, is_plain, level_of, mean_of, weights_of
 from fleetsim.results.risk_folder import RiskRecord
 from fleetsim.sim.streams import ALL_CLUSTERS, Streams
 from fleetsim.studies.inputs import Prepared

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from fleetsim.results.exceedance import Floats
+from fleetsim.models.arrays import Floats
 from fleetsim.results.tally import Tally
 from fleetsim.scenario.members import as_one
 from fleetsim.scenario.repair import YEAR_H

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from fleetsim.models.arrays import Floats
 from fleetsim.models.batch_fit import BatchFit, batch_law
-from fleetsim.models.likelihood import Floats
 from fleetsim.models.regime_fit import chain_of
 from fleetsim.scenario.uncertainty import Scale, scale_of
 from fleetsim.studies.calibrate.faults.sections import (

@@ -8,7 +8,7 @@ from numbers import Real
 import numpy as np
 
 from fleetsim.errors import InputError
-from fleetsim.models.likelihood import Floats
+from fleetsim.models.arrays import Floats
 from fleetsim.readers.outages import FaultLog
 from fleetsim.scenario.run import MAX_DAYS
 

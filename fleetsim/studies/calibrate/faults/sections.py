@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from fleetsim.models.arrays import Floats
 from fleetsim.models.batch_fit import batch_law
 from fleetsim.models.duration_fit import mixture_draw
-from fleetsim.models.likelihood import Floats, shares_of
+from fleetsim.models.likelihood import shares_of
 from fleetsim.models.regime_fit import Chain, chain_of
 from fleetsim.models.relapse_fit import Hazard
 from fleetsim.studies.calibrate.faults.stages import FaultModel

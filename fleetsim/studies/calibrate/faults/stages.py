@@ -5,9 +5,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from fleetsim.models.arrays import Floats
 from fleetsim.models.batch_fit import BatchFit, Groups, fit_batches, group_starts
 from fleetsim.models.duration_fit import DurationFit, fit_durations
-from fleetsim.models.likelihood import Estimate, Floats
+from fleetsim.models.likelihood import Estimate
 from fleetsim.models.outage_history import Outages, Places
 from fleetsim.models.regime_fit import LEAST_DAYS, RegimeFit, fit_regimes
 from fleetsim.models.relapse_by_cause import fit_relapse_chance

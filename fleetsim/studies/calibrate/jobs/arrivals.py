@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from fleetsim.models.arrays import Floats
 from fleetsim.models.arrival_cycles import LEAST_DAYS_FOR_WEEKDAYS, daily_cycle, weekly_cycle
-from fleetsim.models.likelihood import Floats
 from fleetsim.models.steps import Steps
 from fleetsim.readers.job_records import History
 from fleetsim.scenario.factors import WeeklyCycle

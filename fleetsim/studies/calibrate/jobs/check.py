@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fleetsim.models.likelihood import Floats
+from fleetsim.models.arrays import Floats
 from fleetsim.scenario.queue import JobClass
 from fleetsim.studies.calibrate.jobs.arrivals import weights_by_hour
 from fleetsim.studies.calibrate.jobs.classes import quantiles_h

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import TypeAdapter
 
+from fleetsim.models.arrays import Floats
 from fleetsim.models.duration_bins import tick_of
 from fleetsim.models.duration_fit import fit_durations
-from fleetsim.models.likelihood import Floats
 from fleetsim.models.sampling import sampler
 from fleetsim.scenario.draws import Draw
 from fleetsim.studies.calibrate.jobs.sample import Counts, Sample

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fleetsim.errors import InputError
+from fleetsim.models.arrays import Floats
 from fleetsim.models.duration_bins import tick_of
-from fleetsim.models.likelihood import Floats
 from fleetsim.readers.job_records import History, JobLog
 
 Counts = NDArray[np.int64]

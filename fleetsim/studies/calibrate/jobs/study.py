@@ -9,7 +9,7 @@ import numpy as np
 
 from fleetsim import text
 from fleetsim.errors import FLAGS, InputError
-from fleetsim.models.likelihood import Floats
+from fleetsim.models.arrays import Floats
 from fleetsim.readers.job_log import read_job_log
 from fleetsim.results.atomic import write_new_file
 from fleetsim.scenario.faults import DateOrder, TimeUnit
