@@ -6,7 +6,7 @@ from fleetsim.scenario.draws import INSTANT_H, mean_of
 from fleetsim.scenario.effects import always_crashes, course_of
 from fleetsim.scenario.fabric import check_fabric
 from fleetsim.scenario.geometry import pod_of
-from fleetsim.scenario.limits import check_size
+from fleetsim.scenario.limits import check_names, check_size
 from fleetsim.scenario.playbooks import chances_along, fix_chances, part_of, playbook_for, symptom_of
 from fleetsim.scenario.references import check_references
 from fleetsim.scenario.schema import Scenario
@@ -19,6 +19,7 @@ _HOPELESS = 0.01
 
 
 def check(scenario: Scenario) -> None:
+    check_names(scenario)
     check_references(scenario)
     _check_bom(scenario)
     _check_repair(scenario)

@@ -8,7 +8,8 @@ from fleetsim.errors import InputError, within_cluster
 from fleetsim.scenario.checks import check
 from fleetsim.scenario.federation import MAX_CLUSTERS, OWN_RUN_KEYS, Federation, Member
 from fleetsim.scenario.geometry import footprint_for
-from fleetsim.scenario.members import as_one, misfit_of, with_shared
+from fleetsim.scenario.limits import check_names, check_total_size
+from fleetsim.scenario.members import as_one, misfit_of, with_region, with_shared
 from fleetsim.scenario.queue import LOGGED
 from fleetsim.scenario.references import require, require_distinct
 from fleetsim.scenario.schema import Scenario
@@ -32,6 +33,7 @@ def validate_federation(data: dict[str, Any]) -> Federation:
     if misplaced := [key for key in data if key in Scenario.model_fields.keys() - Federation.model_fields]:
         raise InputError(f"{misplaced[0]}: belongs to one cluster, as clusters.NAME.{misplaced[0]}.")
     shared = parse(Federation, {**data, "clusters": {}}, ".".join)
+    check_names(shared)
     members = {}
     for name, cluster in clusters_in(data).items():
         with within_cluster(name):
@@ -45,6 +47,7 @@ def validate_federation(data: dict[str, Any]) -> Federation:
             check(with_shared(federation, name))
         except InputError as error:
             raise InputError(f"{error} This is in the cluster '{name}'.") from None
+    check_total_size(federation, {name: with_region(federation, name) for name in members})
     return federation
 
 

@@ -1,61 +1,213 @@
-"""Refuse a scenario whose replicate would hold too many events."""
+"""Refuse a scenario whose replicate would not fit in memory or would not end. Factors count at their peak."""
 
 import math
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import pairwise
+from operator import attrgetter
 
 from fleetsim.errors import InputError
-from fleetsim.scenario.changes import windows_of
-from fleetsim.scenario.domains import incidents_per_h
+from fleetsim.scenario.changes import Incident, windows_of
+from fleetsim.scenario.domains import hosts_per_domain, incidents_per_h
 from fleetsim.scenario.draws import INSTANT_H, Lognormal, Weibull, mean_of
 from fleetsim.scenario.effects import course_of
+from fleetsim.scenario.fabric import fabric_faults_per_h
 from fleetsim.scenario.factors import factor_for
+from fleetsim.scenario.federation import AnyScenario, Federation
+from fleetsim.scenario.hardware import MAX_HOSTS
 from fleetsim.scenario.playbooks import chances_along, part_of, playbook_for
 from fleetsim.scenario.repair import YEAR_H
+from fleetsim.scenario.repeats import Counts, hours_of, lingering, poisonings, repeats
 from fleetsim.scenario.schema import Scenario
 from fleetsim.scenario.workloads import stresses_on
 
-MAX_FAULTS_A_REPLICATE = 1e9
-MAX_AGING_UNITS = 1e8
-MAX_WORKERS = 4_194_304
+MAX_EVENTS = 1_000_000_000
 MAX_JOBS = 20_000_000
+MAX_COPIES = 2_000_000
+MAX_LINGERING = 20_000_000
+MAX_LINGERING_A_HOST = 1000
 MAX_INCIDENTS = 100_000
+MAX_REGIME_CHANGES = 100_000
+MAX_AGING_UNITS = 100_000_000
+MAX_WORKERS = 4_194_304
 MAX_HEAT_FACTOR = 100.0
+MAX_NAMES = {
+    10_000: ("jobs", "incidents"),
+    1000: (
+        "faults",
+        "repair.remedies",
+        "parts",
+        "bom.nodes",
+        "bom.frus",
+        "bom.components",
+        "services",
+        "queue.classes",
+        "uncertainty",
+        "depots",
+    ),
+    100: ("diagnosis.checks", "diagnosis.screens", "repair.shifts", "fabric_faults", "regimes", "campaigns"),
+}
+"""The sections that may hold so many."""
+
+
+def check_names(scenario: AnyScenario) -> None:
+    """It comes first, since other checks compare each name with the rest."""
+    for most, sections in MAX_NAMES.items():
+        for key in sections:
+            if hasattr(scenario, key.partition(".")[0]) and (count := len(attrgetter(key)(scenario))) > most:
+                raise InputError(f"{key}: holds {count:,} names, past the limit of {most:,}.")
 
 
 def check_size(scenario: Scenario) -> None:
-    expected = dict(expected_events(scenario))
-    if sum(expected.values()) > MAX_FAULTS_A_REPLICATE:
-        raise InputError(
-            f"{max(expected, key=expected.__getitem__)}: a replicate could hold "
-            f"{sum(expected.values()):.2g} faults, alarms and screens, past the limit of "
-            f"{MAX_FAULTS_A_REPLICATE:.0e}. Make them rarer, or lower fleet.hosts or run.days."
-        )
+    _check_sums({"": scenario})
+    hosts, hours = scenario.fleet.hosts, hours_of(scenario)
     for name, mode in scenario.faults.items():
-        if mode.life_days and scenario.fleet.hosts * scenario.bom.in_a_host(mode.unit) > MAX_AGING_UNITS:
-            raise InputError(f"faults.{name}.life_days: the fleet has over {MAX_AGING_UNITS:.0e} such units.")
-    hours = (scenario.run.days + scenario.run.known_warmup_days) * 24
-    for name, incident in scenario.incidents.items():
-        if (incidents := incidents_per_h(scenario, incident) * max(hours, YEAR_H)) > MAX_INCIDENTS:
+        if mode.life_days and (units := hosts * scenario.bom.in_a_host(mode.unit)) > MAX_AGING_UNITS:
             raise InputError(
-                f"incidents.{name}.per_year: a replicate, or a year, could hold {incidents:.2g} of these, "
-                f"past the limit of {MAX_INCIDENTS:,}. Make them rarer, or give a fault a rate instead."
+                f"faults.{name}.life_days: the fleet has {units:,} such units, past the limit of "
+                f"{MAX_AGING_UNITS:,}. Give the fault a rate instead."
             )
+    _require(
+        lingering(scenario, _faults(scenario)),
+        min(MAX_LINGERING, MAX_LINGERING_A_HOST * hosts),
+        "faults at once that nothing ends",
+        "Make them rarer, or let them clear or be found sooner.",
+    )
+    _require(  # A whole year's are drawn, however short the run.
+        (
+            (f"incidents.{name}.per_year", incidents_per_h(scenario, each) * max(hours, YEAR_H))
+            for name, each in scenario.incidents.items()
+        ),
+        MAX_INCIDENTS,
+        "random incidents, counting at least a year",
+        "Make them rarer, or give a fault a rate instead.",
+    )
+    # Of two stays in a row, only one can be in the briefest regime.
+    if briefest := sorted((regime.mean_days, name) for name, regime in scenario.regimes.items())[:2]:
+        changes = hours / 24 * len(briefest) / sum(days for days, _ in briefest)
+        key = f"regimes.{briefest[0][1]}.mean_days"
+        _require([(key, changes)], MAX_REGIME_CHANGES, "changes of regime", "Raise it, or lower run.days.")
+
+
+def check_total_size(federation: Federation, clusters: Mapping[str, Scenario]) -> None:
+    """One process runs all `clusters`, which here lack the global jobs."""
+    hosts = ((f"clusters.{name}.fleet.hosts", each.fleet.hosts) for name, each in clusters.items())
+    _require(hosts, MAX_HOSTS, "hosts over all clusters", "Split the clusters among scenarios.")
+    largest = max((each.fleet for each in clusters.values()), key=attrgetter("accelerators"))
+    shared = Scenario.model_construct(
+        run=federation.run, fleet=largest, jobs=federation.jobs, queue=federation.queue
+    )
+    _check_sums({f"clusters.{name}.": each for name, each in clusters.items()} | {"": shared})
+    if every_h := federation.pooling.rebalance_h:
+        looks = sum(job.count for job in federation.jobs.values()) * hours_of(shared) / every_h
+        _require(
+            [("pooling.rebalance_h", looks)], MAX_EVENTS, "looks at a job", "Raise it, or lower run.days."
+        )
+
+
+def _check_sums(by_prefix: Mapping[str, Scenario]) -> None:
+    for counts_of, most, what, advice in (
+        (_copies, MAX_COPIES, "copies of jobs and replicas", "Ask for fewer, larger ones."),
+        (
+            _arrivals,
+            MAX_JOBS,
+            "arriving jobs",
+            "Make them rarer, or lower run.days.",
+        ),  # All may wait at once.
+        (_all_events, MAX_EVENTS, "events", "Make them rarer, or lower fleet.hosts or run.days."),
+    ):
+        counts = ((prefix + key, n) for prefix, each in by_prefix.items() for key, n in counts_of(each))
+        _require(counts, most, what, advice)
+
+
+def _require(counts: Iterable[tuple[str, float]], most: int, what: str, advice: str) -> None:
+    """That their sum is at most so many. Otherwise, name the key of the largest."""
+    listed = [(key, math.inf if math.isnan(count) else count) for key, count in counts]
+    if (total := sum(count for _, count in listed)) > most:
+        key, shown = (
+            max(listed, key=lambda each: each[1])[0],
+            f"{total:,.0f}" if total < 1e12 else f"{total:.2g}",
+        )
+        raise InputError(
+            f"{key}: a replicate could hold {shown} {what}, past the limit of {most:,}. {advice}"
+        )
+
+
+def _copies(scenario: Scenario) -> Counts:
+    yield from ((f"jobs.{name}.count", job.count) for name, job in scenario.jobs.items())
+    yield from ((f"services.{name}.replicas", each.replicas) for name, each in scenario.services.items())
+
+
+def _arrivals(scenario: Scenario) -> Counts:
     for name, each in scenario.queue.classes.items():
         peak = scenario.queue.load_factor * math.prod(max(cycle) for _, cycle in each.calendar)
-        # Jobs may all be waiting at once, so far fewer of them fit in memory.
-        if (
-            jobs := each.jobs_per_day * peak * (scenario.run.days + scenario.run.known_warmup_days)
-        ) > MAX_JOBS:
-            raise InputError(
-                f"queue.classes.{name}.jobs_per_day: a replicate could hold {jobs:.2g} of these jobs, past "
-                f"the limit of {MAX_JOBS:,}. Make them rarer, or lower run.days."
-            )
+        yield f"queue.classes.{name}.jobs_per_day", each.jobs_per_day * peak * hours_of(scenario) / 24
 
 
-def expected_events(scenario: Scenario) -> Iterator[tuple[str, float]]:
-    """Bounds, each after the key that drives it. Factors count at their largest."""
-    hosts, hours = scenario.fleet.hosts, (scenario.run.days + scenario.run.known_warmup_days) * 24
+def _jobs(scenario: Scenario) -> dict[str, float]:
+    return {key.rpartition(".")[0]: count for key, count in (*_copies(scenario), *_arrivals(scenario))}
 
+
+def _all_events(scenario: Scenario) -> Counts:
+    """Each costs about as much as a fault."""
+    fleet, days = scenario.fleet, hours_of(scenario) / 24
+    yield from expected_events(scenario)
+    yield from ((key, count) for key, _, count in poisonings(scenario, _jobs(scenario)))
+    yield from repeats(scenario, _faults(scenario))
+    yield from ((key, min(count, fleet.accelerators) * days) for key, count in _copies(scenario))
+    yield from ((f"campaigns.{name}", fleet.hosts) for name in scenario.campaigns)
+    for name, incident in scenario.incidents.items():
+        key = f"incidents.{name}.per_year" if incident.per_year else f"incidents.{name}"
+        yield key, _times(scenario, incident) * (_struck(scenario, incident) + _taken(scenario, incident))
+
+
+def _times(scenario: Scenario, incident: Incident) -> float:
+    return 1.0 if incident.per_year is None else incidents_per_h(scenario, incident) * hours_of(scenario)
+
+
+def _struck(scenario: Scenario, incident: Incident) -> int:
+    return len(incident.hosts) + len(incident.racks) * scenario.fleet.hosts_per_rack
+
+
+def _taken(scenario: Scenario, incident: Incident) -> int:
+    if incident.takes in (None, "storage"):
+        return 0
+    return (len(incident.domains) or 1) * hosts_per_domain(scenario, incident.takes)
+
+
+def _faults(scenario: Scenario) -> dict[str, float]:
+    """Of each kind, those that others worsen to included."""
+    first = defaultdict[str, float](float)
+    for _, name, count in (*_strikes(scenario), *poisonings(scenario, _jobs(scenario))):
+        first[name] += count
+    for incident in scenario.incidents.values():
+        if incident.fault:
+            first[incident.fault] += _times(scenario, incident) * _struck(scenario, incident)
+    counts = dict.fromkeys(scenario.faults, 0.0)
+    for name in scenario.faults:
+        for stage in course_of(scenario, name):
+            counts[stage] += first[name]
+    return counts
+
+
+def expected_events(scenario: Scenario) -> Counts:
+    """Bounds on the faults, false alarms and screens, each after the key that drives it."""
+    hosts, hours = scenario.fleet.hosts, hours_of(scenario)
+    yield from ((key, count) for key, _, count in _strikes(scenario))
+    for name in scenario.fabric_faults:
+        yield f"fabric_faults.{name}.rate_per_1000_unit_days", fabric_faults_per_h(scenario, name) * hours
+    for name, check in scenario.diagnosis.checks.items():
+        if check.false_alarm:
+            runs = hosts * _weighted_h(scenario, "false_alarm_factor", name, hours) / check.every_h
+            yield f"diagnosis.checks.{name}.false_alarm", runs * check.false_alarm
+    for name, screen in scenario.diagnosis.screens.items():
+        if screen.every_h:
+            yield f"diagnosis.screens.{name}.every_h", hosts * hours / screen.every_h
+
+
+def _strikes(scenario: Scenario) -> Iterator[tuple[str, str, float]]:
+    """A key, its fault, and how many."""
+    hosts, hours = scenario.fleet.hosts, hours_of(scenario)
     for name, mode in scenario.faults.items():
         if mode.rate_per_host_h:
             factors = [
@@ -67,37 +219,28 @@ def expected_events(scenario: Scenario) -> Iterator[tuple[str, float]]:
                 max((factor_for(r.rate_factor, name) for r in scenario.regimes.values()), default=1.0),
                 _weighted_h(scenario, "rate_factor", name, hours),
             ]
-            yield f"faults.{name}.rate_per_1000_host_days", mode.rate_per_host_h * hosts * math.prod(factors)
+            count = mode.rate_per_host_h * hosts * math.prod(factors)
+            yield f"faults.{name}.rate_per_1000_host_days", name, count
         if mode.life_days:
             units = hosts * scenario.bom.in_a_host(mode.unit)
-            yield f"faults.{name}.life_days", units * _failures_of_a_unit(scenario, name, hours)
-    for name, fault in scenario.fabric_faults.items():
-        cables = 3 * scenario.fleet.accelerators
-        units = cables if fault.unit == "cable" else scenario.network.optical_switches
-        yield (
-            f"fabric_faults.{name}.rate_per_1000_unit_days",
-            fault.rate_per_1000_unit_days * units * hours / 24_000,
-        )
-    for name, check in scenario.diagnosis.checks.items():
-        if check.false_alarm:
-            runs = hosts * _weighted_h(scenario, "false_alarm_factor", name, hours) / check.every_h
-            yield f"diagnosis.checks.{name}.false_alarm", runs * check.false_alarm
-    for name, screen in scenario.diagnosis.screens.items():
-        if screen.every_h:
-            yield f"diagnosis.screens.{name}.every_h", hosts * hours / screen.every_h
+            yield f"faults.{name}.life_days", name, units * _failures_of_a_unit(scenario, name, hours)
 
 
 def _weighted_h(scenario: Scenario, field: str, name: str, hours: float) -> float:
     """The run's hours, each counted as often as the incidents then in force multiply something."""
-    windows = [w for w in windows_of(scenario.incidents.values(), field, name) if w.factor > 1]
-    scripted_h = hours + sum(
-        min(this.end_h - this.start_h, hours)
-        * math.prod(other.factor for other in windows if other.start_h <= this.start_h < other.end_h)
-        for this in windows
-    )
+    end_h, rises = scenario.run.days * 24, defaultdict[float, float](float)
+    for window in windows_of(scenario.incidents.values(), field, name):
+        if window.factor > 1 and window.start_h < end_h:
+            rises[window.start_h] += math.log(window.factor)
+            rises[min(window.end_h, end_h)] -= math.log(window.factor)
+    scripted_h, level = hours, 0.0
+    for edge_h, next_h in pairwise(sorted(rises)):
+        level += rises[edge_h]
+        scripted_h += (next_h - edge_h) * math.expm1(min(level, 700.0))
     in_force = (
         (incidents_per_h(scenario, each) * mean_of(each.for_h), factor_for(getattr(each, field), name))
         for each in scenario.incidents.values()
+        if each.per_year
     )
     return scripted_h * math.prod(1 + min(1.0, share) * max(0.0, factor - 1) for share, factor in in_force)
 

@@ -42,12 +42,15 @@ def plan_points(
     scenarios: Mapping[str | None, dict[str, Any]],
     axes: Sequence[Axis],
     policies: Mapping[str, PolicyFactory],
+    most: int = MAX_POINTS,
 ) -> list[Point]:
     """Each scenario with each combination of values, the last key changing fastest."""
     count = len(scenarios) * math.prod(map(len, axes))
-    if not 0 < count <= MAX_POINTS:
-        keys = ", ".join(axis[0].key for axis in axes if len(axis) > 1)
-        raise InputError(f"{keys}: a sweep takes 1 to {MAX_POINTS:,} points, and this one has {count:,}.")
+    if not count:
+        raise InputError("scenario: needs one or more scenarios.")
+    if count > most:
+        keys = ["scenario"] * (len(scenarios) > 1) + [axis[0].key for axis in axes if len(axis) > 1]
+        raise InputError(f"{', '.join(keys)}: these values make more than the limit of {most:,} points.")
     preparer, points = Preparer(policies), []
     for (name, data), *overrides in itertools.product(scenarios.items(), *axes):
         values = ({"scenario": name} if name else {}) | {
