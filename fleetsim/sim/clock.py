@@ -4,11 +4,12 @@ First whatever was under way ends (SimPy's ordinary priority), then faults strik
 by each cluster and then between clusters. Last, power and storage are shared out among them.
 """
 
-from collections.abc import Callable
-from heapq import heappush
+from collections.abc import Callable, Generator
+from heapq import heappop, heappush
+from typing import Any
 
 from simpy import Environment, Event
-from simpy.events import NORMAL, EventPriority
+from simpy.events import NORMAL, URGENT, EventPriority
 
 from fleetsim.models.checkpoints import SAME_INSTANT_H
 
@@ -42,6 +43,21 @@ class Clock(Environment):
                 time_h = max(self._now, whole_h)
         heappush(self._queue, (time_h, priority, next(self._eid), event))
 
+    def run_until(self, time_h: float) -> None:
+        """Stop ahead of that instant's events. It is `run`, less a call and a `try` for each event."""
+        if time_h <= self._now:
+            return
+        stop, queue = LateTimeout(self, time_h - self._now, URGENT), self._queue
+        while True:
+            self._now, _, _, event = heappop(queue)
+            if event is stop:
+                return
+            callbacks, event.callbacks = event.callbacks, None  # type: ignore[assignment]
+            for callback in callbacks:
+                callback(event)
+            if not event._ok:
+                raise event._value
+
 
 Clock.now = Clock._now  # type: ignore[misc,assignment]  # The slot itself, in place of a property that reads it.
 
@@ -52,6 +68,23 @@ class LateTimeout(Event):
     def __init__(self, env: Environment, delay_h: float, priority: EventPriority) -> None:
         self.env, self.callbacks, self._ok, self._value = env, [], True, None
         env.schedule(self, priority, delay_h if delay_h > 0.0 else 0.0)
+
+
+class Errand(Event):
+    """A process that nothing waits for or interrupts, so that its end is no event."""
+
+    def __init__(self, env: Environment, work: Generator[Event, Any, None]) -> None:
+        self.env, self.callbacks, self._ok, self._value = env, [self._resume], True, None
+        self._work = work
+        env.schedule(self, URGENT)
+
+    def _resume(self, event: Event) -> None:
+        try:
+            while (event := self._work.send(event._value)).callbacks is None:
+                pass  # It has happened already.
+        except StopIteration:
+            return
+        event.callbacks.append(self._resume)
 
 
 class OnceAnInstant:

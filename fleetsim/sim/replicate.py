@@ -1,11 +1,11 @@
 """Run one replicate, a day at a time."""
 
+import gc
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, NamedTuple, Protocol
-
-from simpy import Environment
 
 from fleetsim.scenario.members import local_name
 from fleetsim.scenario.run import Run
@@ -37,6 +37,18 @@ class _Days(Protocol):
     def close(self) -> None: ...
 
 
+@contextmanager
+def _fewer_collections() -> Iterator[None]:
+    """Most of what a replicate makes is freed at once, so looking for cycles often finds few."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(thresholds[0] and max(thresholds[0], 5000))
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
+@_fewer_collections()
 def run_replicate(setup: AnySetup, replicate: int, sinks_of: Callable[[str], Sinks] | None = None) -> Outcome:
     """`sinks_of` gives the event logs of a cluster by its name."""
     run = setup.scenario.run
@@ -85,18 +97,12 @@ def _outcome_of(setup: Setup, cluster: Cluster) -> Outcome:
     return Outcome(figures | surprises | incidents, daily, cluster.sketches(), {})
 
 
-def _run_days(env: Environment, run: Run, model: _Days) -> None:
+def _run_days(env: Clock, run: Run, model: _Days) -> None:
     if run.known_warmup_days:
-        _run_until(env, 0.0)
+        env.run_until(0.0)
         model.close_day()
     for day in range(1, math.ceil(run.days) + 1):
         model.open_day()
-        _run_until(env, min(day, run.days) * 24)
+        env.run_until(min(day, run.days) * 24)
         model.close_day()
     model.close()
-
-
-def _run_until(env: Environment, time_h: float) -> None:
-    """Stop ahead of the events of that instant, which belong to the next day."""
-    if time_h > env.now:
-        env.run(until=time_h)

@@ -7,6 +7,7 @@ from typing import Any
 
 from simpy import Environment, Event
 
+from fleetsim.sim.clock import Errand
 from fleetsim.sim.hosts.faults import Fault
 from fleetsim.sim.hosts.host import REPAIR, Host
 from fleetsim.sim.hosts.hosts import Hosts
@@ -55,7 +56,7 @@ class RepairWorkflow:
             ticket.changed()
         else:
             ticket = self._tickets[number] = Ticket(number)
-            self._env.process(self._attend(ticket))
+            Errand(self._env, self._attend(ticket))
         return ticket
 
     def _attend(self, ticket: Ticket) -> Process:
