@@ -16,7 +16,7 @@ sys.dont_write_bytecode = False
 # A replicate is one web of cycles that lives until it ends, so looking for garbage often finds little.
 gc.set_threshold(10_000, 20)
 
-pytest.register_assert_rewrite("tests.support")
+pytest.register_assert_rewrite("tests.support", "tests.invariants")
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)

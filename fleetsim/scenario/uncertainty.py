@@ -32,7 +32,7 @@ class Scale(NamedTuple):
 
     def moved(self, value: float, shift: float) -> float:
         grown = (value - self.floor) * math.exp(shift)
-        return grown / (grown + 1 - value) if self.is_share else min(self.floor + grown, self.ceiling)
+        return grown / (grown + (1 - value)) if self.is_share else min(self.floor + grown, self.ceiling)
 
 
 _DRAWS = (

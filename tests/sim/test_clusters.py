@@ -1,16 +1,13 @@
 """Several clusters on one clock: independence, totals, depots and regions."""
 
-import json
 import math
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
 
-from fleetsim import InputError
 from fleetsim.sim.replicate import run_replicate
 from fleetsim.studies.inputs import Preparer
-from tests.federations import federations, of, site
+from tests.federations import of, site
 from tests.support import assert_agrees, at, exponential, logged, mean, run, scenario
 
 BUSY = {
@@ -253,39 +250,3 @@ def test_each_cluster_of_a_region_has_its_own_luck_with_its_generators():
         incidents={"cut": {"region": "west", "at_h": 1, "for_h": 5, "takes": "grid"}},
     ).replicates
     assert len({*zip(table["clusters.a.availability"], table["clusters.b.availability"], strict=True)}) == 4
-
-
-def restless():
-    """It moves whatever can move."""
-    return lambda view: max(view.clusters, key=lambda each: each.name != view.leaving).name
-
-
-def assert_conserves(data):
-    try:
-        scenario(data)
-    except InputError:
-        return False
-    result = run(data, policies={"restless": restless})  # It raises if any cluster's books do not balance.
-    json.dumps(result.summary, allow_nan=False)
-    row, federation = result.replicates.iloc[0].astype(float).fillna(0), result.scenario
-
-    def summed(name):
-        return sum(row.get(f"clusters.{cluster}.{name}", 0) for cluster in federation.clusters)
-
-    for name in ("faults", "energy_mwh", "cost_usd", "useful_hours", "lost_hours", "job_moves"):
-        assert row[name] == pytest.approx(summed(name), abs=1e-6), name
-    assert row.peak_power_mw <= summed("peak_power_mw") * (1 + 1e-9)
-    for name, spec in federation.jobs.items():
-        steps, finished = row[f"jobs.{name}.useful_steps"], row[f"jobs.{name}.jobs_completed"]
-        assert steps == pytest.approx(summed(f"jobs.{name}.useful_steps"), abs=1e-6)
-        if spec.steps is not None:  # No move makes or loses a step, or a job.
-            assert finished <= spec.count
-            assert spec.steps * finished - 1e-3 <= steps <= spec.steps * spec.count + 1e-3
-    return True
-
-
-@pytest.mark.slow
-@settings(max_examples=4)
-@given(federations)
-def test_generated_federations_conserve(data):
-    assert_conserves(data)
