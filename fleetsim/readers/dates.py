@@ -67,7 +67,7 @@ def _infer_order(table: Table, columns: Sequence[str], order_key: str) -> DateOr
     doubtful: tuple[int, str] | None = None
     for column in columns:
         for row, cell in enumerate(table.columns[column]):
-            if match := _YEAR_LAST.fullmatch(cell):
+            if match := _YEAR_LAST.fullmatch(_WEEKDAY.sub("", cell) if cell[:1].isalpha() else cell):
                 if int(match["b"]) > 12:
                     return "month_first"
                 if int(match["a"]) > 12:
@@ -108,5 +108,8 @@ def _iso_time(text: str | None) -> str:
         raise ValueError(text)
     hour, zone = int(match["hour"]), match["offset"] or ("Z" if match["utc"] else "")
     if match["half"]:
-        hour = hour % 12 + (12 if match["half"].upper() == "PM" else 0)
+        is_pm = match["half"].upper() == "PM"
+        if hour > (23 if is_pm else 12):
+            raise ValueError(text)
+        hour = hour % 12 + 12 * is_pm
     return f"T{hour:02}{match['tail']}{zone}"

@@ -10,6 +10,7 @@ from fleetsim.errors import InputError
 # No JSON string spans lines, so this cannot cut into one.
 _REMARK = re.compile(r"^[ \t]*(?:#|//|```).*", re.M)
 _JSON_START = re.compile(r'(?:\s*+(?:#|//|```).*+)*+\s*+(?:\{|\[\s*(?:[\]{"]|$))')
+_ESCAPE = re.compile(r"\\(?:\\|ud[89ab]..\\ud[c-f]..|(?P<half>ud[89a-f]..))", re.I)
 
 
 def starts_as_json(text: str) -> bool:
@@ -27,6 +28,9 @@ def parse_json(text: str, source: str, mapping: Callable[[list[tuple[str, Any]]]
     text = without_remarks(text)
     if not text or text.isspace():
         raise InputError(f"{source}: is empty.")
+    if half := next((each for each in _ESCAPE.finditer(text) if each["half"]), None):
+        line = text.count("\n", 0, half.start()) + 1
+        raise InputError(f"{source}, line {line}: is not valid JSON: {half[0]} is half of a character.")
     try:
         return json.loads(text, object_pairs_hook=mapping)
     except json.JSONDecodeError as error:

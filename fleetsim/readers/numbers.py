@@ -24,8 +24,10 @@ _UNGROUPED = {mark: re.compile(f"[0-9{mark}-]*") for mark in _PATTERNS}
 
 
 def _plain(cell: str) -> str:
-    """With ordinary digits, spaces and minus sign."""
-    return cell if cell.isascii() else unicodedata.normalize("NFKC", cell).replace("\u2212", "-")
+    """With ordinary digits, spaces and minus sign. A power or a footnote mark does not become a digit."""
+    if cell.isascii() or any(unicodedata.category(character) == "No" for character in cell):
+        return cell
+    return unicodedata.normalize("NFKC", cell).replace("\u2212", "-")
 
 
 def is_number(cell: str) -> bool:

@@ -114,7 +114,7 @@ def _notes(times_h: Floats, empty_lines: list[int], repeated_lines: list[int]) -
     gaps_h = np.diff(times_h)
     if len(gaps_h):
         usual_h = np.quantile(gaps_h, 0.5, method="lower")
-        if gaps_h.max() > max(_LONG_GAP_H, _LONG_GAP_INTERVALS * usual_h):
+        if gaps_h.max() > max(_LONG_GAP_H, _LONG_GAP_INTERVALS * float(usual_h)):
             yield (
                 f"ambient.file has no reading for {gaps_h.max():g} hours after hour "
                 f"{times_h[gaps_h.argmax()]:g}, where its usual interval is {usual_h:g} h."

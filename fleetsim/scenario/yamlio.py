@@ -3,6 +3,7 @@
 import io
 import json
 import warnings
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -18,10 +19,18 @@ MAX_DEPTH = 20
 
 
 class _Constructor(SafeConstructor):
-    """No key takes a date, so what looks like one stays text."""
+    def construct_text(self, node: ScalarNode) -> str:
+        """JSON escapes an emoji as two halves, which are joined here."""
+        text = str(self.construct_scalar(node)).encode("utf-16", "surrogatepass")
+        with suppress(UnicodeDecodeError):
+            if "\0" not in (whole := text.decode("utf-16")):
+                return whole
+        raise MarkedYAMLError(problem="found an escape that is no character", problem_mark=node.start_mark)
 
 
-_Constructor.add_constructor("tag:yaml.org,2002:timestamp", SafeConstructor.construct_yaml_str)
+_Constructor.add_constructor("tag:yaml.org,2002:str", _Constructor.construct_text)
+# No key takes a date, so what looks like one stays text.
+_Constructor.add_constructor("tag:yaml.org,2002:timestamp", _Constructor.construct_text)
 
 
 def parse(text: str, source: str, *, numbered: bool = True) -> Any:
@@ -47,7 +56,7 @@ def parse(text: str, source: str, *, numbered: bool = True) -> Any:
         raise InputError(f"{source}: nests deeper than the limit of {MAX_DEPTH} levels.") from None
     except InputError:
         raise
-    except (YAMLError, ValueError, TypeError, KeyError, AssertionError) as error:
+    except (YAMLError, ValueError, TypeError, LookupError, OverflowError, AssertionError) as error:
         raise InputError(f"{source}: is not valid YAML: {str(error).splitlines()[0]}.") from None
 
 

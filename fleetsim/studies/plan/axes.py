@@ -14,7 +14,7 @@ FAULT_RATE_FACTOR = "fault_rate_factor"
 MAX_LISTED = 500
 _MOST_STEPS = 100_000
 _LINEAR_STEPS, _STEPS_A_DECADE = 50, 40
-NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
 _END = rf"\s*{NUMBER}\s*"
 
 
@@ -48,7 +48,7 @@ class Axis:
 
 def parse_span(text: str) -> Span | None:
     """None if it is not of the form LOW:HIGH or LOW:HIGH:STEP."""
-    if not re.fullmatch(rf"{_END}:{_END}(:{_END})?", text):
+    if not re.fullmatch(rf"{_END}:{_END}(:{_END})?", text, re.A):
         return None
     return Span(
         *(

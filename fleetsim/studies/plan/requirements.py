@@ -20,7 +20,7 @@ RISK = 0.05
 _RISK_OF_DROPPING = 0.005
 """A choice that is dropped never comes back, so that takes more evidence."""
 _NUMBER = rf"{NUMBER}\s*%?"
-_PATTERN = re.compile(rf"\s*(.*?\S)\s*(>=|<=|>|<)\s*({_NUMBER})\s*(?:@\s*({_NUMBER})\s*)?")
+_PATTERN = re.compile(rf"\s*(.*?\S)\s*(>=|<=|>|<)\s*({_NUMBER})\s*(?:@\s*({_NUMBER})\s*)?", re.A)
 
 
 class Slack(NamedTuple):
