@@ -2,6 +2,7 @@
 
 import gc
 import math
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -20,6 +21,7 @@ from fleetsim.sim.meter import Mains
 from fleetsim.sim.streams import ALL_CLUSTERS, Streams
 
 CLUSTER = "main"
+_WORTH_COLLECTING_S = 2.0
 AnySetup = Setup | FederationSetup
 
 
@@ -40,12 +42,14 @@ class _Days(Protocol):
 @contextmanager
 def _fewer_collections() -> Iterator[None]:
     """Most of what a replicate makes is freed at once, so looking for cycles often finds few."""
-    thresholds = gc.get_threshold()
+    thresholds, started_s = gc.get_threshold(), time.process_time()
     gc.set_threshold(thresholds[0] and max(thresholds[0], 5000))
     try:
         yield
     finally:
         gc.set_threshold(*thresholds)
+    if time.process_time() - started_s > _WORTH_COLLECTING_S:  # Or the next one would start beside it.
+        gc.collect()
 
 
 @_fewer_collections()
@@ -93,6 +97,7 @@ def _as_drawn(setup: AnySetup, of_pair: Streams) -> AnySetup:
 def _outcome_of(setup: Setup, cluster: Cluster) -> Outcome:
     surprises = {("surprises", name): count for name, count in cluster.surprises().items()}
     figures, daily = measure(setup.scenario, cluster.ledger, cluster.recovery_h)
+    cluster.ledger.days.clear()  # The cluster is a web of cycles, which would keep them for long.
     incidents = {("incidents", name): count for name, count in cluster.incidents_seen.items()}
     return Outcome(figures | surprises | incidents, daily, cluster.sketches(), {})
 

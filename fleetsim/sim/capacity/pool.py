@@ -55,4 +55,4 @@ class Pool:
         """The same as an array operation, for placing a whole job."""
         if count <= 64:
             return np.array(self.lowest(count), dtype=np.int64)
-        return np.flatnonzero(self._flag_array)[:count]
+        return np.flatnonzero(self._flag_array)[:count].copy()  # A view would keep all the rest.

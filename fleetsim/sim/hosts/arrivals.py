@@ -60,7 +60,8 @@ def arrivals(
     def column(cell: tuple[int, int], host_span: range, low: float, high: float) -> Iterator[Arrival]:
         width_h = _POINTS_A_CELL / (len(host_span) * (high - low))
         for block in _blocks([span for span in spans if peak * span.factor > low], width_h):
-            when, where, level, keys = _points_of_cell(streams, *name, *cell, block)
+            draw = _kept_points_of_cell if block in (-1, 0) else _points_of_cell
+            when, where, level, keys = draw(streams, *name, *cell, block)
             times_h = (block + when) * width_h
             run = slice(*times_h.searchsorted((start_h, end_h)).tolist())
             if run.start == run.stop:
@@ -82,13 +83,16 @@ def arrivals(
     )
 
 
-@lru_cache(maxsize=1024)  # 16 MB. Scenarios that are compared meet the same cells.
 def _points_of_cell(streams: Streams, *name: str | int) -> tuple[Floats, Floats, Floats, NDArray[np.uint64]]:
     """In time order: each point's time, host and rate as shares of the cell, and its key."""
     generator = streams.generator(*name)
     when, where, level = generator.random((3, generator.poisson(_POINTS_A_CELL)))
     when.sort()
     return when, where, level, generator.bit_generator.random_raw(len(when))
+
+
+_kept_points_of_cell = lru_cache(maxsize=1024)(_points_of_cell)  # 16 MB
+"""For the cells at time 0: a short run uses little of each, and runs that are compared share them."""
 
 
 def _bands(first: float, limit: float) -> Iterator[tuple[float, float]]:

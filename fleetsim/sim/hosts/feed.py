@@ -13,7 +13,7 @@ from simpy import Environment, Event
 
 from fleetsim.readers.outages import FaultLog
 from fleetsim.scenario.schema import Scenario
-from fleetsim.sim.clock import FAULTS, LateTimeout
+from fleetsim.sim.clock import FAULTS, Errand, LateTimeout
 from fleetsim.sim.hosts.arrivals import arrivals
 from fleetsim.sim.hosts.course import FaultCourse
 from fleetsim.sim.hosts.faults import Mode
@@ -54,9 +54,8 @@ class FaultFeed:
         """Scripted faults that found their host already out of service."""
         self.recoveries: list[Recovery] = []
         random = map(self._random, course.modes.values())
-        env.process(
-            self._feed(heapq.merge(self._scripted(service), self._replayed(log), *random, key=itemgetter(0)))
-        )
+        entries = heapq.merge(self._scripted(service), self._replayed(log), *random, key=itemgetter(0))
+        Errand(env, self._feed(entries))
 
     def _feed(self, entries: Iterator[_Entry]) -> Generator[Event, None, None]:
         env, instant_h = self._env, -math.inf
