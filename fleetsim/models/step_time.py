@@ -8,7 +8,6 @@ from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtr
 
 from fleetsim.models.arrays import Floats
 
@@ -106,6 +105,8 @@ class _Race:
         return np.linspace(-_SIGMAS_BELOW, math.log(longest.max() / self.compute) / self._jitter, points)
 
     def log_cdf(self, sigmas: Floats) -> Floats:
+        from scipy.special import ndtr
+
         allowed = (self._leads + self.compute * np.exp(self._jitter * sigmas)) / self._computes
         each = ndtr(np.log(np.maximum(allowed, 1e-30)) / self._jitter)
         log_cdf: Floats = (self._counts * np.log(np.maximum(each, 1e-300))).sum(axis=0)

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import betaincinv, stdtrit
 
 Floats = NDArray[np.float64]
 _Z = 1.959964
@@ -61,6 +60,8 @@ def is_plain(strata: Sequence[Stratum]) -> bool:
 
 def mean_of(strata: Sequence[Stratum]) -> Estimate:
     """Satterthwaite's interval, with its upper end raised by the Cornish-Fisher term for skew."""
+    from scipy.special import stdtrit
+
     shares, sifted = _shares(strata), sum(each.sifted for each in strata)
     means, variances = np.array([(each.losses.mean(), each.variance) for each in strata]).T
     counts = np.array([len(each.losses) for each in strata])
@@ -119,6 +120,8 @@ def _shares(strata: Sequence[Stratum]) -> Floats:
 
 def _clopper_pearson(hits: NDArray[np.int64], count: NDArray[np.int64]) -> Floats:
     """Its upper end."""
+    from scipy.special import betaincinv
+
     return np.where(hits < count, betaincinv(hits + 1, np.maximum(count - hits, 1), 0.975), 1.0)
 
 
@@ -137,6 +140,8 @@ def _most(strata: Sequence[Stratum], hits: NDArray[np.int64], distances: Floats)
     A stratum may hold such years though none was seen. So each is credited with half a one more, or with as
     many as a heavy tail would put that far out, if that is fewer.
     """
+    from scipy.special import betaincinv
+
     shares, sifted = _shares(strata), sum(each.sifted for each in strata)
     counts, unseen = np.array([[[len(each.losses)], [each.unseen]] for each in strata]).swapaxes(0, 1)
     doubt = unseen * np.minimum(_MOST_DOUBT, counts / (1 + np.maximum(distances, 0.0) ** 3))

@@ -3,8 +3,6 @@
 import math
 from typing import NamedTuple
 
-from scipy.special import bdtr
-
 from fleetsim.report import words
 from fleetsim.results.record import RunRecord
 from fleetsim.scenario.schema import headline_job
@@ -61,6 +59,8 @@ def _or_not_reached(days: float | None) -> str:
 def _interval(days: list[float], level: float, run_days: float) -> str:
     """Between two of the replicates, so it holds for any distribution: the number of them below the
     true percentile is binomial. Too few replicates, or unfinished ones, leave an end open."""
+    from scipy.special import bdtr
+
     at_most = bdtr(range(len(days)), len(days), level)
     ends = [-math.inf, *days, math.inf]
     low, high = min(ends[sum(at_most <= _TAIL)], run_days), ends[sum(at_most < 1 - _TAIL) + 1]

@@ -8,7 +8,6 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import bdtr, ndtri, stdtrit
 
 from fleetsim.errors import InputError
 from fleetsim.results.differences import ROUNDING
@@ -102,6 +101,8 @@ def _of_mean(slacks: NDArray[np.float64], risk: float) -> Slack:
 
     Once is too little: the samples whose mean is too good are those that show least of the tail.
     """
+    from scipy.special import ndtri, stdtrit
+
     count, mean = len(slacks), float(slacks.mean())
     if count < 2:
         return Slack(-math.inf, mean, math.inf)
@@ -110,6 +111,7 @@ def _of_mean(slacks: NDArray[np.float64], risk: float) -> Slack:
     skewness = float((((slacks - mean) / spread) ** 3).mean())
 
     def reach(chance: float, tail: float) -> float:
+
         widening = max(0.0, tail) * (2 * ndtri(chance) ** 2 + 1) / (3 * math.sqrt(count))
         return float(stdtrit(count - 1, 1 - chance) + widening) * spread / math.sqrt(count)
 
@@ -118,6 +120,8 @@ def _of_mean(slacks: NDArray[np.float64], risk: float) -> Slack:
 
 def _of_uncertain_mean(slacks: NDArray[np.float64]) -> Slack:
     """The end of the run's own interval must clear the limit. No replicates take the doubt out of that."""
+    from scipy.special import ndtri
+
     mean, margin = float(np.nanmean(slacks)), margin_of_pairs(slacks.tolist())
     if math.isnan(margin):
         return Slack(-math.inf, mean, math.inf)
@@ -130,6 +134,8 @@ def _of_uncertain_mean(slacks: NDArray[np.float64]) -> Slack:
 
 def _of_share(slacks: NDArray[np.float64], share: float, risk: float) -> Slack:
     """The slack that this share of replicates has at least, between exact bounds from order statistics."""
+    from scipy.special import bdtr
+
     count = len(slacks)
     if not count:
         return Slack(-math.inf, -math.inf, math.inf)
