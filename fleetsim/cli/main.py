@@ -14,9 +14,20 @@ from fleetsim.cli.parser import Parser, split_verb
 from fleetsim.errors import InputError, SimulationError, suggest
 from fleetsim.version import __version__
 
-_WITH_FLAGS = ("allreduce", "calibrate", "comm", "compare", "explain", "offsets", "plan", "report", "risk")
+_WITH_FLAGS = (
+    "allreduce",
+    "calibrate",
+    "comm",
+    "compare",
+    "explain",
+    "offsets",
+    "plan",
+    "report",
+    "risk",
+    "scenarios",
+)
 """Each is a module here whose `main` parses its own flags."""
-_VERBS = ("exact", "scenarios", *_WITH_FLAGS)
+_VERBS = ("exact", *_WITH_FLAGS)
 
 _USAGE = """\
 fleetsim scenario=NAME|FILE [key=value ...] [out=DIR] [--json]
@@ -110,10 +121,6 @@ def _dispatch(argv: Sequence[str]) -> int:
         parser.print_help()
         return 0
     first = args.words[0]
-    if first == "scenarios":
-        from fleetsim.cli.scenarios import scenarios
-
-        return scenarios(args.words[1:], as_json=args.json)
     if first == "exact":
         if args.multirun:
             parser.error("exact solves one scenario, and takes no -m")

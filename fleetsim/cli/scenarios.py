@@ -1,18 +1,38 @@
-"""`fleetsim scenarios [NAME]`: list what is shipped, or print one file to start from."""
+"""`fleetsim scenarios [NAME | --schema]`: list what is shipped, or print one file of it."""
 
 import json
 from collections.abc import Sequence
 
+from fleetsim.cli.parser import parser_for
 from fleetsim.errors import InputError, suggest
 from fleetsim.scenario.extending import read_scenario
-from fleetsim.scenario.shipped import shipped_experiments, shipped_files
+from fleetsim.scenario.shipped import JSON_SCHEMA, shipped_experiments, shipped_files
+
+_EPILOG = """\
+examples:
+  fleetsim scenarios tpu_pod > mine.yaml                start a scenario of your own
+  fleetsim scenarios --schema > scenario.schema.json    for an editor's hints and checks"""
 
 
-def scenarios(names: Sequence[str], *, as_json: bool) -> int:
+def main(argv: Sequence[str]) -> int:
+    parser = parser_for(
+        "scenarios",
+        "List what is shipped, or print one file.",
+        _EPILOG,
+        "%(prog)s [NAME | --schema] [--json]",
+    )
+    parser.add_argument("--schema", action="store_true", help="print the JSON Schema of scenario files")
+    args = parser.parse_intermixed_args(argv)
+    names = args.words
     if len(names) > 1:
         raise InputError(f"scenarios: takes one name at most, and '{names[1]}' is a second.")
+    if args.schema:
+        if names:
+            parser.error("--schema takes no name: one schema holds for all scenarios")
+        print(JSON_SCHEMA.read_text("utf-8"), end="")
+        return 0
     document, text = _one(names[0]) if names else _listing()
-    print(json.dumps(document, indent=1) if as_json else text.rstrip())
+    print(json.dumps(document, indent=1) if args.json else text.rstrip())
     return 0
 
 
@@ -37,7 +57,7 @@ def _listing() -> tuple[dict[str, object], str]:
     }
     titles = (
         "Scenarios (fleetsim scenario=NAME)",
-        "Hardware (extends: NAME)",
+        "Hardware and variants (extends: NAME)",
         "Sweeps (fleetsim -m experiment=NAME)",
     )
     blocks = [

@@ -9,7 +9,11 @@ MAX_VALUE = 1e12
 
 
 class Section(BaseModel):
-    """Frozen, finite, and closed to unknown keys."""
+    """Frozen, finite, and closed to unknown keys.
+
+    The docstring of each field is its entry in the reference and in editors: after a change, run
+    `python -m docs.generate`. Pydantic could read them too, but that adds 0.1 s to every start.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
 
@@ -28,6 +32,7 @@ Share = Annotated[Real, Field(ge=0, le=1)]
 Count = Annotated[Whole, Field(ge=0, le=10**9)]
 PositiveCount = Annotated[Whole, Field(ge=1, le=10**9)]
 Name = Annotated[str, Field(min_length=1, max_length=200)]
+FileName = Annotated[str, Field(min_length=1, coerce_numbers_to_str=False)]
 
 
 def tag(kind: str) -> str:

@@ -14,24 +14,31 @@ INSTANT_H = 1 / 3600
 class Exponential(Section):
     dist: Literal["exponential"]
     mean: NonNegative
+    """The arithmetic mean."""
 
 
 class Lognormal(Section):
     dist: Literal["lognormal"]
     mean: NonNegative
+    """The arithmetic mean, which is above the median."""
     sigma: Annotated[Real, Field(ge=0, le=5)]
+    """The standard deviation of the logarithm."""
 
 
 class Weibull(Section):
     dist: Literal["weibull"]
     mean: NonNegative
+    """The arithmetic mean."""
     shape: Annotated[Real, Field(ge=0.1, le=1000)]
+    """Below 1 the hazard falls with time, and above 1 it rises."""
 
 
 class Gamma(Section):
     dist: Literal["gamma"]
     mean: NonNegative
+    """The arithmetic mean."""
     shape: Annotated[Real, Field(ge=0.01, le=1e6)]
+    """The square of the mean over the variance."""
 
 
 class Mixture(Section):
@@ -39,7 +46,9 @@ class Mixture(Section):
 
     dist: Literal["mixture"]
     weights: Annotated[tuple[NonNegative, ...], Field(min_length=1)]
+    """The relative weight of each exponential."""
     means: Annotated[tuple[NonNegative, ...], Field(min_length=1)]
+    """The mean of each exponential."""
 
     @model_validator(mode="after")
     def _weights_match_means(self) -> Self:
@@ -57,6 +66,7 @@ class Mixture(Section):
 class Empirical(Section):
     dist: Literal["empirical"]
     values: Annotated[tuple[NonNegative, ...], Field(min_length=1)]
+    """Each is equally likely."""
 
     @property
     def mean(self) -> float:

@@ -1,5 +1,6 @@
 """Factors on a rate: one for everything of a kind or one for each name, and cycles of them in time."""
 
+from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import AfterValidator, Discriminator, Field, Tag
@@ -27,18 +28,21 @@ def factor_for(factors: Factors, name: str) -> float:
     return factors.get(name, 1.0) if isinstance(factors, dict) else factors
 
 
-def holds(count: int) -> AfterValidator:
-    def check(factors: tuple[float, ...]) -> tuple[float, ...]:
-        if len(factors) != count:
-            raise ValueError(f"should hold {count} numbers, not {len(factors)}")
-        return factors
+@dataclass(frozen=True)
+class Holds:
+    count: int
 
-    return AfterValidator(check)
+    def __call__(self, factors: tuple[float, ...]) -> tuple[float, ...]:
+        if len(factors) != self.count:
+            raise ValueError(f"should hold {self.count} numbers, not {len(factors)}")
+        return factors
 
 
 class WeeklyCycle(Section):
-    by_hour: Annotated[tuple[Factor, ...], holds(24)] | None = None
-    by_weekday: Annotated[tuple[Factor, ...], holds(7)] | None = None
+    by_hour: Annotated[tuple[Factor, ...], AfterValidator(Holds(24))] | None = None
+    """24 factors on the rate, from 00:00. They are not normalized."""
+    by_weekday: Annotated[tuple[Factor, ...], AfterValidator(Holds(7))] | None = None
+    """7 factors on the rate, from Monday. They are not normalized."""
 
     @property
     def calendar(self) -> Calendar:

@@ -1,4 +1,4 @@
-"""Where the shipped scenarios, topology profiles and Hydra configs are."""
+"""Where the shipped scenarios, their JSON Schema, topology profiles and Hydra configs are."""
 
 import os
 from pathlib import Path
@@ -6,6 +6,7 @@ from pathlib import Path
 _PACKAGE = Path(__file__).parent.parent
 # A wheel carries the data inside the package; a checkout has it alongside.
 DATA_ROOT = _PACKAGE / "_data" if (_PACKAGE / "_data").is_dir() else _PACKAGE.parent
+JSON_SCHEMA = DATA_ROOT / "scenarios" / "scenario.schema.json"
 
 
 def shipped_files() -> dict[str, Path]:

@@ -1,0 +1,5 @@
+from docs.generate import generated
+
+for path, text in generated().items():
+    path.write_text(text, "utf-8")
+    print(path)
