@@ -21,7 +21,7 @@ from fleetsim.models.outage_sampler import draw_outages
 from fleetsim.scenario.merging import merge
 from fleetsim.scenario.validation import validate
 
-MOST_MB, MOST_GROWTH = 1000, 15
+OUTAGES, MOST_MB, MOST_GROWTH = 1_000_000, 1000, 15
 OUTAGES_A_HOST = {"plain": 1.8, "bursty": 2.4}
 """A little under what each fleet has in its year."""
 
@@ -52,7 +52,7 @@ def measure(fleet: str, outages: int) -> tuple[float, float]:
 def main() -> int:
     missed = False
     for fleet in OUTAGES_A_HOST:
-        (small_s, _), (large_s, megabytes) = measure(fleet, 100_000), measure(fleet, 1_000_000)
+        (small_s, _), (large_s, megabytes) = measure(fleet, OUTAGES // 10), measure(fleet, OUTAGES)
         print(f"{fleet:8}ten times the log takes {large_s / small_s:.1f} times as long")
         missed |= megabytes > MOST_MB or large_s > MOST_GROWTH * small_s
     return int(missed)

@@ -1,6 +1,6 @@
 """The processor time and the peak memory of reading a long table of outages.
 
-    uv run python benchmarks/fault_log_reading.py
+    uv run python -m benchmarks.fault_log_reading
 
 Each log is read in a process of its own. Exits with 1 if a million rows take over 700 MB, or over 15 times
 the time of 100,000. It needs Linux, whose peak is counted in KiB.
@@ -18,7 +18,7 @@ from random import Random
 
 from fleetsim.readers.fault_log import read_fault_log
 
-MOST_MB, MOST_GROWTH = 700, 15
+ROWS, MOST_MB, MOST_GROWTH = 1_000_000, 700, 15
 SPELLINGS: dict[str, Callable[[int], str]] = {
     "hours": lambda seconds: f"{seconds / 3600:.4f}",
     "ISO dates": lambda seconds: (datetime(2024, 1, 1) + timedelta(seconds=seconds)).isoformat(),
@@ -42,9 +42,10 @@ def measure(rows: int, spell: Callable[[int], str]) -> tuple[float, float]:
 def main() -> int:
     missed = False
     for name, spell in SPELLINGS.items():
-        (small_s, _), (large_s, megabytes) = measure(100_000, spell), measure(1_000_000, spell)
+        (small_s, _), (large_s, megabytes) = measure(ROWS // 10, spell), measure(ROWS, spell)
         print(
-            f"{name:16} 100,000 rows: {small_s:.1f} s   1,000,000 rows: {large_s:.1f} s, {megabytes:.0f} MB"
+            f"{name:16} {ROWS // 10:,} rows: {small_s:.1f} s   "
+            f"{ROWS:,} rows: {large_s:.1f} s, {megabytes:.0f} MB"
         )
         missed |= megabytes > MOST_MB or large_s > MOST_GROWTH * small_s
     return int(missed)

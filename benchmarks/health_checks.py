@@ -1,6 +1,6 @@
 """What five-minute health checks on 131,072 hosts cost, against the same run without them.
 
-    uv run python benchmarks/health_checks.py
+    uv run python -m benchmarks.health_checks
 
 Each pair of runs counts the events that SimPy is given, and the processor time. Exits with 1 if checks
 add any event to a healthy fleet, or if an alarm or a hidden fault costs more than 20.

@@ -1,6 +1,6 @@
 """What one job of a replayed log costs, at two lengths of log, with a short queue and with a long one.
 
-    uv run python benchmarks/job_cost.py
+    uv run python -m benchmarks.job_cost
 
 Each run is a process of its own that reads a CSV log and replays it on 2,048 hosts of 8 accelerators,
 with crashes, two priorities, preemption and backfill, until every job has finished. Reading and the final

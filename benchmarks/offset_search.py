@@ -1,6 +1,6 @@
 """The share of the best gain that the ridge search finds.
 
-    uv run python benchmarks/offset_search.py
+    uv run python -m benchmarks.offset_search
 
 Computes are 12,000 us times a lognormal with sigma 3%, and copies take 300 us. The search was tuned on
 seeds from 1000 up, and these are 0 to 29. Exits with 1 if the mean share is under 90% for links of four.
@@ -19,6 +19,8 @@ from fleetsim.studies.offsets import optimize_offsets
 COPY_US, SEEDS = 300.0, range(30)
 SIZES = ((8, 4), (16, 4), (64, 4), (1024, 4), (64, 2), (64, 8), (64, 16), (128, 64))
 ORACLES = ("each finish", "each finish, links not given", "step time only")
+BLIND = ((64, 4, ORACLES[0]), (64, 16, ORACLES[0]), (8, 4, ORACLES[2]), (64, 4, ORACLES[2]))
+TIMED = ((4096, 4, "ridge"), (16_384, 4, "ridge"), (16_384, 64, "ridge"), (2**20, 4, "exact"))
 
 
 def computes_us(workers: int, seed: int) -> np.ndarray:
@@ -66,9 +68,9 @@ def main() -> int:
         cells = (f"{statistics.mean(of_kind):.1%} ({min(of_kind):.0%})" for of_kind in shares)
         print(f"{workers}, {per_link}:", " | ".join(cells), flush=True)
         failed |= per_link == 4 and statistics.mean(shares[0]) < 0.9
-    for blind in ((64, 4, ORACLES[0]), (64, 16, ORACLES[0]), (8, 4, ORACLES[2]), (64, 4, ORACLES[2])):
+    for blind in BLIND:
         print("{}, {}, {}, with no regression:".format(*blind), f"{blind_share(*blind):.1%}")
-    for case in ((4096, 4, "ridge"), (16_384, 4, "ridge"), (16_384, 64, "ridge"), (2**20, 4, "exact")):
+    for case in TIMED:
         print("{:,} workers, {} a link, {}:".format(*case), f"{time_s(*case):.1f} s")
     return int(failed)
 

@@ -1,6 +1,6 @@
 """`risk` against brute force: agreement, the coverage of its intervals, and the replicates that it saves.
 
-uv run python benchmarks/rare_events.py [--brute 2400] [--years 500] [--repeats 200]
+uv run python -m benchmarks.rare_events [--brute 2400] [--years 500] [--repeats 200]
 
 One whole study runs on a seed of its own. The repeated ones simulate nothing: they draw their years, with
 replacement, from those of the brute force, whose mean and levels are then the exact answers. Each of those is

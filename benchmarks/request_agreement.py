@@ -188,7 +188,7 @@ def costs():
         )
 
 
-if __name__ == "__main__":
+def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--requests", type=int, default=1_000_000, help="the twin's least, for each case")
     parser.add_argument("--workers", type=int, default=2)
@@ -199,3 +199,7 @@ if __name__ == "__main__":
     against_fixed_service()
     against_twin(options)
     costs()
+
+
+if __name__ == "__main__":
+    main()

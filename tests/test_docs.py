@@ -13,10 +13,13 @@ from fleetsim.sim.states import State
 from tests.scenario.test_every_key import keys_of
 from tests.support import ROOT, skip_the_launcher
 
-PAGES = {path.name: path for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
+PAGES = {
+    path.relative_to(ROOT).as_posix(): path
+    for path in (ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md")))
+}
 SMALL = ["run.replicates=2", "run.days=1", "run.warmup_days=0", "run.workers=1", "run.max_replicates=10"]
 SMALL_FLAGS = {"risk": ["--years", "20"], "calibrate": []}
-SMALLER = {"queue.md": ["run.days=0.25"]}
+SMALLER = {"docs/model/queue.md": ["run.days=0.25"]}
 
 
 def blocks(page):
@@ -39,7 +42,7 @@ def test_examples_run(page, tmp_path, monkeypatch):
             exec(code, {})
         elif language == "sh":
             for command in re.findall(r"^(?:uv run python -m )?fleetsim (.*)", code, flags=re.M):
-                words = shlex.split(command, comments=True)
+                words = shlex.split(command.partition(" > ")[0], comments=True)
                 less = SMALL_FLAGS.get(words[0], small if "=" in command else [])
                 week = ["run.days=7"] if "worst_week" in command else []
                 assert main([*words, *less, *week]) == 0, command
@@ -48,18 +51,32 @@ def test_examples_run(page, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("page", "names"),
     [
-        ("scenarios.md", [key.removesuffix(".name") for key in keys_of(fleetsim.Scenario)]),
+        ("reference.md", [key.removesuffix(".name") for key in keys_of(fleetsim.Scenario)]),
         ("results.md", METRICS),
         ("model.md", [*State, *HEADINGS]),
         ("python.md", fleetsim.__all__),
     ],
 )
 def test_every_name_is_documented(page, names):
-    text = PAGES[page].read_text("utf-8")
+    text = PAGES[f"docs/{page}"].read_text("utf-8")
     assert [name for name in names if not re.search(rf"`{re.escape(name)}[`(]", text)] == []
+
+
+def anchors(path):
+    titles = re.findall(r"^#+ (.*)", path.read_text("utf-8"), flags=re.M)
+    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
 
 
 @pytest.mark.parametrize("page", PAGES)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!http)([^)#]+)", PAGES[page].read_text("utf-8"))
-    assert [target for target in targets if not (PAGES[page].parent / target).exists()] == []
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", PAGES[page].read_text("utf-8")):
+        target = PAGES[page].parent / file if file else PAGES[page]
+        assert target.exists(), file
+        assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
+
+
+def test_the_index_leads_to_every_page():
+    index = PAGES["docs/README.md"].read_text("utf-8")
+    assert [
+        page for page in PAGES if f"({page.removeprefix('docs/')})" not in index and "README" not in page
+    ] == []

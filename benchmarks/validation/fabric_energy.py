@@ -53,8 +53,8 @@ def run(runner: Runner, data: Path) -> list[Block]:
         second-hand, has a job as little as about {JOB_SLOWER_PCT}% slower on Infiniband. Google's Cloud TPU
         v4 documentation gives a chip {CHIP_LEAST_W} W at least, and {CHIP_MEAN_W} W on average.""",
         f"""**Assumed.** The fabric's {power.network_w / 1000:g} kW and the job's step in `tpu_pod` were
-        chosen to fit those figures. [network-energy.md](network-energy.md#what-is-assumed) has the other
-        assumptions, and the result for whole hosts.""",
+        chosen to fit those figures. [network-energy.md](model/network-energy.md#what-is-assumed) has the
+        other assumptions, and the result for whole hosts.""",
         side_by_side(published),
         f"""For the energy that a slower fabric costs we have **no published figure to test against**. The
         figures above imply a range for chips alone, if they draw their mean and spend the added time at

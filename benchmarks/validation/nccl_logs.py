@@ -41,7 +41,7 @@ def held_out(data: Path) -> list[Block]:
         larger.append(_predict(f"{name}, from its smaller messages", fits[name], _BENDS, **settings))
     one_ring = f"""fleetsim's ring counts hosts, so each of 2 hosts sends the data once. One ring through all
         16 GPUs sends it {2 * 15 / 16:.2f} times, which would explain most of the gap. On few hosts, rated
-        speeds are too optimistic: [calibrate](nccl.md#how-far-it-carries)."""
+        speeds are too optimistic: [calibrate](data/nccl.md#how-far-it-carries)."""
     inside = _speeds(fits["1 x 8 A100"])
     elsewhere = [
         _predict(
@@ -64,8 +64,8 @@ def held_out(data: Path) -> list[Block]:
     return [
         "### Healthy hosts, held out of real logs",
         f"""**Source.** Six logs of nccl-tests, named by hosts x GPUs. None has a failed link. Each row
-        predicts the time of a log's largest message with a ring, either from [a fit](nccl.md) to its rows up
-        to {FITTED_UP_TO_BYTES // 2**20} MiB, or from another log and the NICs' rated speed.""",
+        predicts the time of a log's largest message with a ring, either from [a fit](data/nccl.md) to its
+        rows up to {FITTED_UP_TO_BYTES // 2**20} MiB, or from another log and the NICs' rated speed.""",
         "**Assumed.** The 10 hosts have a NIC for each GPU.",
         side_by_side([*larger, *elsewhere], against="Measured"),
     ]

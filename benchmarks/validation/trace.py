@@ -41,8 +41,9 @@ def run(runner: Runner, data: Path) -> list[Block]:
         f"""**Source.** The fault trace of Shou et al., "InfiniteHBD", SIGCOMM 2025: {TRACE_HOSTS} hosts for
         {TRACE_DAYS} days. Its figures are worked out from the file. The only inputs are that file and the
         number of hosts.""",
-        f"""**Method.** [`calibrate faults`](calibration.md) fits it by likelihood, and the simulator runs
-        {REPLICATES} replicates of the scenario. Ours is their median, and brackets hold 95% of them, so the
+        f"""**Method.** [`calibrate faults`](data/calibration.md) fits it by likelihood, and the simulator
+        runs {REPLICATES} replicates of the scenario. Ours is their median, and brackets hold 95% of them,
+        so the
         best verdict is *within noise*. The next column leaves out the errors of the fit, and the last is
         the textbook model of one rate and one mean repair. A star marks a range that misses.""",
         Table(

@@ -1,4 +1,4 @@
-"""An inference service's queue of requests, with no event for a request. See docs/inference.md."""
+"""An inference service's queue of requests, with no event for a request. See docs/model/inference.md."""
 
 import math
 from collections import deque

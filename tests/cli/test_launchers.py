@@ -29,7 +29,9 @@ pytestmark = pytest.mark.slow
 
 COMMANDS = [
     shlex.split(line)
-    for line in re.findall(r"^\$ fleetsim (.*)", (ROOT / "docs/launchers.md").read_text("utf-8"), flags=re.M)
+    for line in re.findall(
+        r"^\$ fleetsim (.*)", (ROOT / "docs/commands/launchers.md").read_text("utf-8"), flags=re.M
+    )
 ]
 ISOLATED = [
     *("unshare", "--map-root-user") * (os.name == "posix" and os.geteuid() != 0),

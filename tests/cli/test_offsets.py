@@ -20,7 +20,7 @@ def test_json_from_a_log(fleetsim, method):
     assert (result["gain_us"], result["baseline_tail_us"], result["best_tail_us"]) == (300, 15500, 15200)
     assert result["best_schedule"][result["straggler"]] == 0
     assert result["pressure_workers"] == ["0", "1", "3"]
-    page = (ROOT / "docs" / "offsets.md").read_text("utf-8")
+    page = (ROOT / "docs/commands/offsets.md").read_text("utf-8")
     assert [key for key in result if f"`{key}`" not in page] == []
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from fleetsim import load_scenario
-from tests.support import cli
+from tests.support import ROOT, cli
 
 
 def test_the_main_job(tmp_path):
@@ -16,6 +16,8 @@ def test_the_main_job(tmp_path):
     assert (done.returncode, done.stderr) == (0, "")
     for words in ("Goodput", "Step time, P99", "Energy", "Where the time went", f"outputs/{folder.name}"):
         assert words in done.stdout
+    shown = (ROOT / "README.md").read_text("utf-8").split("```text\n")[1].split("```")[0]
+    assert set(shown.splitlines()) <= set(map(str.rstrip, done.stdout.splitlines()))
     files = {"summary.json", "details.json", "scenario.yaml", "replicates.csv", "daily.csv", "report.html"}
     assert {path.name for path in folder.iterdir()} == files
     summary = json.loads((folder / "summary.json").read_text())
@@ -80,10 +82,12 @@ def test_bad_input_gets_one_line_and_writes_nothing(fleetsim, words, message):
 def test_a_printed_scenario_is_one_to_start_from(fleetsim):
     listed = json.loads(fleetsim("scenarios", "--json")[1])["scenarios"]
     assert set(listed) == {
+        "dead_gpus",
         "degraded_network",
         "fan_storm",
         "global_fleet",
         "gpu_cluster",
+        "gpu_cluster_4x",
         "heat_wave",
         "next_generation",
         "tpu_pod_infiniband",

@@ -231,10 +231,8 @@ def keys_beyond_a_plain_scenario():
     return {key.removesuffix(".name") for key in keys}
 
 
-def test_no_key_is_left_out_or_undocumented():
-    keys, text = keys_beyond_a_plain_scenario(), (ROOT / "docs/clusters.md").read_text("utf-8")
-    assert keys <= {re.sub(r"\.(a|b|g|x|d|cut)\.", ".NAME.", key) for key in CASES}
-    assert [key for key in keys if f"`{key}`" not in text] == []
+def test_no_key_is_left_out():
+    assert keys_beyond_a_plain_scenario() <= {re.sub(r"\.(a|b|g|x|d|cut)\.", ".NAME.", key) for key in CASES}
 
 
 @functools.cache

@@ -1,4 +1,4 @@
-"""A job's AllReduce against the formulas of docs/collectives.md, worked out by hand."""
+"""A job's AllReduce against the formulas of docs/model/collectives.md, worked out by hand."""
 
 import pytest
 from pytest import approx  # noqa: PT013

@@ -1,4 +1,4 @@
-"""Timelines of input links and start offsets with no jitter, worked out by hand from docs/job-offsets.md."""
+"""Input links and start offsets with no jitter, worked out by hand from docs/model/job-offsets.md."""
 
 import numpy as np
 import pytest

@@ -96,7 +96,7 @@ def strained_services(scenario: Scenario, tally: Tally) -> Iterator[str]:
         if service_time(service.service_ms).variability(math.inf) > _HEAVY_TAIL:
             yield (
                 f"services.{name}.service_ms has so long a tail that request percentiles can be out by half "
-                f"or more. See docs/inference.md."
+                f"or more. See docs/model/inference.md."
             )
         if service.timeout_ms in tally.values("services", name, "request_p99_ms"):
             yield f"In some replicates over 1% of the requests to '{name}' time out, so P99 is the timeout."

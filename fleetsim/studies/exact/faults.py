@@ -1,4 +1,4 @@
-"""How faults come to a host, run their course and go, as docs/faults.md has it."""
+"""How faults come to a host, run their course and go, as docs/model/faults.md has it."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache

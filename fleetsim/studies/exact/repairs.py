@@ -1,4 +1,4 @@
-"""What operators do to a host that no job holds, as docs/repair.md has it."""
+"""What operators do to a host that no job holds, as docs/model/repair.md has it."""
 
 from collections import defaultdict
 
