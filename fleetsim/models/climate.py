@@ -8,7 +8,7 @@ import numpy as np
 from fleetsim.models.arrays import Floats
 from fleetsim.models.steps import Steps
 from fleetsim.readers.weather_records import Weather
-from fleetsim.scenario.limits import MAX_HEAT_FACTOR
+from fleetsim.scenario.expected import MAX_HEAT_FACTOR
 from fleetsim.scenario.repair import YEAR_H
 from fleetsim.scenario.schema import Scenario
 from fleetsim.scenario.site import Ambient

@@ -1,6 +1,6 @@
 """The most replicates that a study gives one scenario."""
 
-from fleetsim.scenario.limits import expected_events
+from fleetsim.scenario.expected import expected_events
 from fleetsim.sim.cluster import Setup
 from fleetsim.studies.inputs import Prepared
 
