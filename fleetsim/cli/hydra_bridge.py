@@ -54,7 +54,7 @@ def values_of(word: str, most: int) -> list[Override]:
         ) from None
     if not parsed.is_sweep_override():
         return [Override.parse(word)]
-    if not parsed.is_discrete_sweep() or "glob(" in text:
+    if not parsed.is_discrete_sweep() or "glob(" in text or "shuffle(" in text:
         raise InputError(f"{key}: a sweep needs its values listed, as a,b,c or range(start,stop,step).")
     try:
         values = [_plain(value) for value in islice(parsed.sweep_iterator(), most)]

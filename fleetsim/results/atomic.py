@@ -26,11 +26,15 @@ def entries(folder: Path) -> list[str]:
 
 def check_writable(folder: Path, key: str = "out") -> None:
     try:
-        nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+        nearest = next(
+            path for path in (folder, *folder.absolute().parents) if path.exists() or path.is_symlink()
+        )
     except OSError as error:
         raise InputError(f"{key}: {folder} cannot be used: {error.strerror}.") from None
     if not nearest.is_dir():
-        raise InputError(f"{key}: {nearest} is a file, not a folder.")
+        raise InputError(
+            f"{key}: {nearest} is {'a file' if nearest.exists() else 'a broken link'}, not a folder."
+        )
     try:  # Only trying tells: permission bits say nothing of read-only mounts.
         probe = _partial_in(nearest)
         probe.mkdir()

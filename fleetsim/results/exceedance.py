@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from fleetsim.models.arrays import Floats
+
 _Z = 1.959964
 _MOST_DOUBT = 0.5  # In years, as in Jeffreys' interval.
 

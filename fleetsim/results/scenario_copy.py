@@ -1,17 +1,28 @@
 """The copy of its scenario that a folder keeps, with the input files."""
 
+import json
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from fleetsim import text
 from fleetsim.errors import InputError
 from fleetsim.scenario import yamlio
-from fleetsim.scenario.extending import read_scenario
+from fleetsim.scenario.extending import MAX_SCENARIO_BYTES, read_scenario
 from fleetsim.scenario.federation import AnyScenario
 from fleetsim.scenario.input_files import files_in, with_files
 from fleetsim.scenario.loading import build_scenario, to_data
 
 SCENARIO = "scenario.yaml"
+
+
+def check_copy_will_open(scenario: AnyScenario) -> None:
+    """The copy spells out every default. As YAML it takes less than twice the room of JSON."""
+    sizes = {key: len(json.dumps(section)) for key, section in to_data(scenario).items()}
+    if 2 * sum(sizes.values()) > MAX_SCENARIO_BYTES:
+        raise InputError(
+            f"{max(sizes, key=sizes.__getitem__)}: with its defaults spelt out, the scenario is past the "
+            f"limit of {MAX_SCENARIO_BYTES / 2e6:g} MB. Give like jobs a count, or replay a log."
+        )
 
 
 def input_files(scenario: AnyScenario, read: Callable[[Path], bytes] = text.read_bytes) -> dict[str, bytes]:

@@ -21,6 +21,7 @@ MAX_LINGERING_A_HOST = 1000
 MAX_INCIDENTS = 100_000
 MAX_REGIME_CHANGES = 100_000
 MAX_AGING_UNITS = 100_000_000
+MAX_CLUSTER_DAYS = 365_000
 MAX_WORKERS = 4_194_304
 MAX_NAMES = {
     10_000: ("jobs", "incidents"),
@@ -84,6 +85,8 @@ def check_total_size(federation: Federation, clusters: Mapping[str, Scenario]) -
     """One process runs all `clusters`, which here lack the global jobs."""
     hosts = ((f"clusters.{name}.fleet.hosts", each.fleet.hosts) for name, each in clusters.items())
     _require(hosts, MAX_HOSTS, "hosts over all clusters", "Split the clusters among scenarios.")
+    days = [("run.days", len(clusters) * federation.run.days)]
+    _require(days, MAX_CLUSTER_DAYS, "days over all clusters", "Lower it, or have fewer clusters.")
     largest = max((each.fleet for each in clusters.values()), key=attrgetter("accelerators"))
     shared = Scenario.model_construct(
         run=federation.run, fleet=largest, jobs=federation.jobs, queue=federation.queue

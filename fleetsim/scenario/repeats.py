@@ -54,7 +54,10 @@ def repeats(scenario: Scenario, faults: Mapping[str, float]) -> Counts:
         for step, chance in steps:
             relapses += unfixed * chance * mode.relapses.get(step, 0.0)
             unfixed *= 1 - chance
-        if steps and unfixed:
+        can_show = mode.detect_h is not None or any(
+            t.sensitivity.get(name) for t in scenario.diagnosis.tests.values()
+        )
+        if steps and unfixed and can_show:
             last, chance = steps[-1]
             time_h = scenario.repair.remedies[last].time_h
             clears_h = math.inf if mode.clears_h is None else mean_of(mode.clears_h)
@@ -76,16 +79,21 @@ def repeats(scenario: Scenario, faults: Mapping[str, float]) -> Counts:
 
 def lingering(scenario: Scenario, faults: Mapping[str, float]) -> Counts:
     """The faults that serving hosts carry at once, because nothing ends them in time."""
-    tests, hours = scenario.diagnosis.tests.values(), hours_of(scenario)
+    hours = hours_of(scenario)
     for name, mode in scenario.faults.items():
-        is_mended = bool(playbook_for(scenario, name))
-        if always_crashes(scenario, name) or (is_mended and any(t.sensitivity.get(name) for t in tests)):
-            continue
-        ends_h = (mode.clears_h, mode.worsens_h, mode.detect_h if is_mended else None, hours)
-        yield (
-            f"faults.{name}.clears_h",
-            faults[name] * min(mean_of(h) for h in ends_h if h is not None) / hours,
-        )
+        if not always_crashes(scenario, name):
+            ends_h = [mode.clears_h, mode.worsens_h, hours]
+            if playbook_for(scenario, name):
+                ends_h += [mode.detect_h, *_found_after_h(scenario, name)]
+            lasts_h = min(mean_of(each) for each in ends_h if each is not None)
+            yield f"faults.{name}.clears_h", faults[name] * lasts_h / hours
+
+
+def _found_after_h(scenario: Scenario, fault: str) -> Iterator[float]:
+    """By each test that runs on a schedule."""
+    for test in scenario.diagnosis.tests.values():
+        if test.every_h and (sensitivity := test.sensitivity.get(fault)):
+            yield test.every_h / sensitivity
 
 
 def hours_of(scenario: Scenario) -> float:

@@ -50,6 +50,7 @@ _SCALES = {
     rf"{_DRAWS}\.sigma": Scale(ceiling=5),
     rf"{_DRAWS}\.shape": Scale(0.1, 1000),
 }
+_MORE_EVENTS_IF_LOWER = r"\.(life_days|detect_h|relapse_h|time_h|mean_days|fixed_by)(\.|$)(?!sigma)"
 
 
 def scale_of(key: str) -> Scale | None:
@@ -96,11 +97,15 @@ def check_uncertainty(scenario: Scenario) -> None:
                     "chances and times of faults, regimes, remedies and parts, written in full, as in "
                     "faults.gpu.rate_per_1000_host_days or repair.remedies.swap.time_h.mean."
                 )
-    if errors := standard_errors(scenario):
+    if upward := {key: MOST_ERRORS * error for key, error in standard_errors(scenario).items()}:
+        quicker = {
+            key: -shift if re.search(_MORE_EVENTS_IF_LOWER, key) else shift for key, shift in upward.items()
+        }
         try:
-            check_size(_shifted(scenario, {key: MOST_ERRORS * error for key, error in errors.items()}))
+            for shifts in (upward, quicker):
+                check_size(_shifted(scenario, shifts))
         except InputError as error:
-            raise InputError(f"uncertainty: {MOST_ERRORS:g} standard errors up, {error}") from None
+            raise InputError(f"uncertainty: {MOST_ERRORS:g} standard errors off, {error}") from None
 
 
 def _shifted(scenario: _Scenario, shifts: Mapping[str, float]) -> _Scenario:

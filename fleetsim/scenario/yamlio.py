@@ -35,6 +35,8 @@ _Constructor.add_constructor("tag:yaml.org,2002:timestamp", _Constructor.constru
 
 def parse(text: str, source: str, *, numbered: bool = True) -> Any:
     """Raises InputError, naming `source` and, if `numbered`, the line."""
+    if sum(map(text.count, ",:\n")) > MAX_VALUES:  # Parsing so many would take a minute.
+        raise InputError(f"{source}: holds more than the limit of {MAX_VALUES:,} values.")
     yaml = YAML(typ="safe", pure=True)
     yaml.Constructor = _Constructor
     try:

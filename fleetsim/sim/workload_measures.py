@@ -96,7 +96,8 @@ def _count(accounts: Iterable[JobAccount], *events: str) -> int:
 
 
 def _branching(books: CascadeBooks, generation: int) -> float:
-    return ratio(books.jobs_by_generation[generation + 1], books.jobs_by_generation[generation])
+    jobs = books.jobs_by_generation
+    return ratio(jobs.get(generation + 1, 0), jobs.get(generation, 0))
 
 
 def _of_queued(accounts: Iterable[JobAccount]) -> dict[str, float]:

@@ -16,7 +16,7 @@ from fleetsim.readers.outages import FaultLog
 from fleetsim.readers.weather import read_weather
 from fleetsim.readers.weather_records import Weather
 from fleetsim.results.fingerprints import fingerprint
-from fleetsim.results.scenario_copy import input_files
+from fleetsim.results.scenario_copy import check_copy_will_open, input_files
 from fleetsim.scenario.faults import Replay
 from fleetsim.scenario.federation import AnyScenario, Federation
 from fleetsim.scenario.members import as_one, with_shared
@@ -88,6 +88,7 @@ class Preparer:
     _weathers: dict[tuple[object, ...], Weather] = field(default_factory=dict)
 
     def prepare(self, scenario: AnyScenario) -> Prepared:
+        check_copy_will_open(scenario)
         inputs = input_files(scenario, self._content)
         setup: AnySetup
         if isinstance(scenario, Scenario):

@@ -48,6 +48,9 @@ def test_nothing_is_overwritten(tmp_path):
         run(BASE).save(tmp_path)
     with pytest.raises(fleetsim.InputError, match="is a file"):
         run(BASE).save(first / "daily.csv" / "deeper")
+    (tmp_path / "link").symlink_to(tmp_path / "gone")
+    with pytest.raises(fleetsim.InputError, match="is a broken link"):
+        run(BASE).save(tmp_path / "link")
     assert {path: path.stat().st_mtime_ns for path in first.iterdir()} == before
 
 

@@ -7,6 +7,7 @@ import pytest
 
 import fleetsim
 from fleetsim import InputError, text
+from fleetsim.cli.main import main
 from fleetsim.readers import fault_log, job_log
 from fleetsim.scenario import extending, federation, hardware, limits, run, yamlio
 from fleetsim.studies import compare, sweeps
@@ -21,6 +22,7 @@ LARGE = {"fleet": {"hosts": 4_000_000}}
 QUICK = {"repair": {"remedies": {"fix": {"time_h": 0.001}}}, "run": {"days": 3650}}
 NEVER_FOUND = {"effect": "latent", "detect_h": None, "rate_per_1000_host_days": 1e5}
 BOM = {"frus": {"card": {"part": "card", "count": 100}}}
+BURN_IN = {"burn_in": True, "time_h": 1, "sensitivity": {"f": 1}}
 BRIEF = {"mean_days": 0.01}
 
 
@@ -52,6 +54,16 @@ BRIEF = {"mean_days": 0.01}
         ("regimes.a.mean_days", {"run": {"days": 3650}, "regimes": {"a": BRIEF, "b": BRIEF}}),
         ("queue.classes.c.jobs_per_day", {"queue": {"classes": {"c": {"jobs_per_day": 1e7}}}}),
         ("jobs.0.count", {"jobs": {str(n): {"hosts": 1, "count": 100_000} for n in range(21)}}),
+        ("faults.f.clears_h", {"faults": {"f": NEVER_FOUND}, "diagnosis": {"screens": {"s": BURN_IN}}}),
+        (
+            "uncertainty",
+            LARGE
+            | {
+                "faults": {"f": {"life_days": exponential(1000)}},
+                "repair": {"remedies": {"fix": {"time_h": 0}}},
+            }
+            | {"uncertainty": {"fit": {"faults.f.life_days.mean": 5}}},
+        ),
         ("regimes", {"regimes": {str(n): BRIEF for n in range(101)}}),
     ],
 )
@@ -69,11 +81,50 @@ def test_the_key_is_named_at_little_cost(key, sections):
 def test_clusters_count_together():
     with pytest.raises(InputError, match=r"^clusters\.a\.fleet\.hosts: .*over all clusters"):
         scenario(clusters={"a": LARGE, "b": LARGE})
+    with pytest.raises(InputError, match=r"^run\.days: .*over all clusters"):
+        scenario(run={"days": 36_500}, clusters={str(n): BASE for n in range(11)})
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        ("#" * 5_000_001, "5 MB"),
+        (f"a: [{'1,' * 1_000_001}]", "holds more"),
+        (f"a: {'[' * 99}{']' * 99}", "20 levels"),
+    ],
+    ids=["size", "values", "depth"],
+)
+def test_a_file_past_a_limit_is_named(content, said, tmp_path):
+    (tmp_path / "mine.yaml").write_text(content)
+    with pytest.raises(InputError, match=rf"mine\.yaml: .*{said}"):
+        fleetsim.load_scenario(tmp_path / "mine.yaml")
+
+
+def test_a_run_whose_stored_scenario_would_not_open_is_refused():
+    with pytest.raises(InputError, match=r"^description: .*2\.5 MB"):
+        fleetsim.simulate(scenario(BASE, description="x" * 2_500_000))
+
+
+def test_a_remedy_cannot_keep_failing_on_a_fault_that_never_shows():
+    precursor = NEVER_FOUND | {
+        "rate_per_1000_host_days": 1,
+        "symptom": "f",
+        "worsens_to": "f",
+        "worsens_h": 240,
+    }
+    accepted = scenario(BASE, QUICK, faults={"worn": precursor}, repair={"playbooks": {"f": ["fix"]}})
+    assert "worn" in accepted.faults
 
 
 def test_a_sweep_names_the_keys_that_make_too_many_points():
     with pytest.raises(InputError, match=r"^run\.seed, run\.days: .*10,000 points"):
         fleetsim.sweep(scenario(BASE), {"run.seed": range(101), "run.days": range(1, 101)})
+
+
+def test_a_huge_range_is_refused_without_listing_it(capsys):
+    for values in ("range(0,1000000000)", "shuffle(range(0,1000000000))"):
+        assert main(["-m", "scenario=tpu_pod", f"run.seed={values}"]) == 2
+        assert capsys.readouterr().err.startswith("fleetsim: run.seed: ")
 
 
 def test_real_use_lies_well_within_them():

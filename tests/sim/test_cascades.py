@@ -187,3 +187,14 @@ def test_cascades_grow_with_the_load():
 
     light, heavy = branching(0.5), branching(0.9)
     assert light["high"] < heavy["low"]
+
+
+def test_a_generation_that_never_came_has_no_row():
+    result = run(
+        fleet={"hosts": 2},
+        faults={"dead": {"clears_h": 1}},
+        incidents=at((1, "dead", 0)),
+        scheduler={"preempt_after_h": 1},
+        jobs={"j": {"hosts": 1}},
+    )
+    assert list(result.summary["cascade_generations"]) == ["0"]
