@@ -36,7 +36,11 @@ def sweep(words: Sequence[str], *, as_json: bool) -> int:
     with stdout_to_stderr():
         points = points_of(request, "-m")
         launcher = launcher_for(request.hydra, shared.path)
-        rows = complete(folder, points, run, _page)
+        try:
+            rows = complete(folder, points, run, _page)
+        except KeyboardInterrupt:
+            print(f"To resume, repeat the command with out={folder.path}")
+            raise
     if as_json:
         print_json(document_of(rows))
     else:

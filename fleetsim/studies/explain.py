@@ -15,6 +15,7 @@ from fleetsim.results.sweep_rows import row_of
 from fleetsim.scenario.federation import AnyScenario
 from fleetsim.scenario.loading import to_data
 from fleetsim.studies.batch import first_instant
+from fleetsim.studies.caveats.rosters import of_a_cut_week
 from fleetsim.studies.inputs import Prepared, Preparer
 from fleetsim.studies.levers import Lever, as_overrides, changed, halvings
 from fleetsim.studies.paired import run_paired
@@ -74,6 +75,7 @@ class Explanation:
         # The levers' own intervals may overlap where their paired difference is clear.
         rivals = [levers[n]["label"] for n in order[1:] if not runs.difference(n + 1, by, order[0] + 1).sign]
         warnings = [*self._refused, *self._out_of_reach(), *runs.warnings, *record.summary["warnings"]]
+        warnings += of_a_cut_week([base, *fixed])
         if not (level := runs.batches[0].entry(by))["mean"] and not any(e["change"]["mean"] for e in levers):
             warnings.insert(0, f"{by} is 0 or has no mean in this scenario, so the order says nothing.")
         document = {

@@ -16,6 +16,7 @@ from fleetsim.results.sweep_rows import Row, row_of
 from fleetsim.scenario.federation import AnyScenario, Federation
 from fleetsim.scenario.overrides import Override
 from fleetsim.scenario.validation import SWEEP_HINT
+from fleetsim.studies.caveats.rosters import of_a_cut_week
 from fleetsim.studies.healthy import healthy_of
 from fleetsim.studies.inputs import Prepared, Preparer
 from fleetsim.studies.precision import check_precision
@@ -99,7 +100,9 @@ def with_caveats(points: Sequence[Point], rows: list[Row]) -> list[Row]:
     for of_point, row in zip(fleets, rows, strict=True):
         diluted = [cluster for cluster, file in of_point if len(sizes[cluster, file]) > 1]
         row["warnings"] = [*row["warnings"], *(f"In {c}: {_DILUTED}" if c else _DILUTED for c in diluted)]
+    cut_week = of_a_cut_week([point.prepared for point in points])
     for point, row in zip(points, rows, strict=True):
+        row["warnings"] += cut_week
         row["healthy"] = healthy_of(point.prepared) if row["metrics"] else None
     return rows
 

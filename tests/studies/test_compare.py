@@ -188,3 +188,27 @@ def test_jobs_that_finish_are_ranked_by_when():
 def test_a_figure_that_one_side_lacks_gets_no_verdict():
     found = only(fleetsim.compare({"jobs": scenario(SLOW), "none": scenario(SLOW, jobs=None)}))
     assert (found["ranked_by"], found["metrics"]["goodput"]["verdict"]) == ("availability", None)
+
+
+@pytest.mark.parametrize(
+    ("days", "key", "is_warned"),
+    [
+        (5, "repair.shifts.end.technicians", True),
+        (7, "repair.shifts.end.technicians", False),
+        (5, "run.seed", False),
+    ],
+)
+def test_shifts_are_not_compared_on_a_cut_week_without_a_warning(days, key, is_warned):
+    weekdays = {"days": ["mon", "tue", "wed", "thu", "fri"]}
+    base = scenario(
+        run={"days": days, "warmup_days": 7, "replicates": 2},
+        fleet={"hosts": 2},
+        faults={"dead": {"rate_per_1000_host_days": 300, "fixed_by": {"swap": 1}}},
+        repair={
+            "remedies": {"swap": {"time_h": 1, "technician": True, "part": "board"}},
+            "shifts": {"week": weekdays, "end": {"days": ["sat", "sun"]}},
+        },
+        parts={"board": {"price_usd": 9000}},
+    )
+    warnings = fleetsim.compare(base, {key: [0, 1]}).summary["warnings"]
+    assert any("whole number of weeks" in warning for warning in warnings) == is_warned

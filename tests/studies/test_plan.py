@@ -87,11 +87,12 @@ def test_doubt_about_keys_asks_for_a_margin():
         CRASHES, faults={"b": None}, uncertainty={"few": {"faults.a.rate_per_1000_host_days": 0.5}}
     )
     vary = {"fault_rate_factor": [0.25, 1, 4]}
-    picks = [
-        fleetsim.plan(each, vary, "availability>=0.965", maximize="fault_rate_factor").summary["choice"]
+    plans = [
+        fleetsim.plan(each, vary, "availability>=0.965", maximize="fault_rate_factor").summary
         for each in (scenario(CRASHES, faults={"b": None}), base)
     ]
-    assert picks == [{"fault_rate_factor": 1}, {"fault_rate_factor": 0.25}]
+    assert [plan["choice"] for plan in plans] == [{"fault_rate_factor": 1}, {"fault_rate_factor": 0.25}]
+    assert ["keys are uncertain" in str(plan["warnings"]) for plan in plans] == [False, True]
 
 
 @pytest.mark.slow

@@ -29,7 +29,7 @@ def sweep_screen(rows: Sequence[Row]) -> RenderableType:
     warnings = sweep_view.warnings(rows)
     if len(warnings) > _MOST_WARNINGS:
         warnings[_MOST_WARNINGS:] = [f"{len(warnings) - _MOST_WARNINGS} more are in the report."]
-    note = Text("Means over replicates, +- the 95% margin.", "dim")
+    note = Text("Means over replicates, +- the 95% margin. The full table has every metric.", "dim")
     failures = [
         plain_text(f"Point {n} failed: {r['error']}", "red") for n, r in enumerate(rows, 1) if r["error"]
     ]

@@ -98,7 +98,10 @@ def page_metrics(rows: Sequence[Row]) -> list[str]:
 def screen_metrics(rows: Sequence[Row]) -> list[str]:
     """In order of their claim to one of a screen's few columns."""
     by_steps = steps_differ(rows)
-    [second] = _telling(rows, ["finish_days"]) or ["useful_steps" if by_steps else "availability"]
+    of_events = ["lost_hours"] if "scenario" in varied_keys(rows) and _telling(rows, ["recovery_h"]) else []
+    [second, *_] = _telling(rows, ["finish_days", *of_events]) or [
+        "useful_steps" if by_steps else "availability"
+    ]
     lead = list(dict.fromkeys([*_of_topics(rows)[:2], *_of_workloads(rows)]))[:3]
     by_step = _BY_STEP[1:] if by_steps else ()
     return _telling(

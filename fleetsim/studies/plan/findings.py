@@ -66,6 +66,11 @@ def doubts_about(search: Search, chosen: Choice | None) -> Iterator[str]:
             f"A better choice was too close to a limit to call: {_some(search, better)}. "
             f"A higher run.max_replicates may show that it meets the requirements."
         )
+    if trials.batches[chosen].is_paired and search.requirements:
+        yield (
+            "Some keys are uncertain, so a choice passes only if the whole interval of its mean clears the "
+            "limit, however many replicates it gets. With uncertainty=null the keys count as known."
+        )
     if rivals := list(_rivals(search, chosen)):
         yield f"The choice cannot be told apart in {search.objective.names[0]} from {_some(search, rivals)}."
     for axis, index in zip(trials.grid.axes, chosen, strict=True):

@@ -13,6 +13,7 @@ from fleetsim.results.scenario_copy import scenario_files
 from fleetsim.results.sweep_rows import row_of
 from fleetsim.results.tally import SHARE_METRICS
 from fleetsim.studies.batch import Batch, first_instant
+from fleetsim.studies.caveats.rosters import of_a_cut_week
 from fleetsim.studies.effort import most_replicates
 from fleetsim.studies.healthy import healthy_of
 from fleetsim.studies.paired import SIZES_DIFFER
@@ -86,6 +87,7 @@ class Plan:
         warnings = [
             *self._blind_spots(trials, objective),
             *doubts_about(search, choice),
+            *of_a_cut_week(warmed),
             *(doubts_about_size(fresh) if fresh else ()),
             *(warning for each in warmed for warning in each.warnings),
             *record.summary["warnings"],
