@@ -309,7 +309,10 @@ def test_a_running_sweep_keeps_others_out_and_resumes_after_a_signal(tmp_path, m
         assert main(words) == 2
         assert "another command is writing in out" in capsys.readouterr().err
         sweep.send_signal(signal.SIGTERM)
-        assert (sweep.wait(60), sweep.stderr.read()) == (130, "fleetsim: interrupted.\n")
+        assert (sweep.wait(60), sweep.stderr.read()) == (
+            130,
+            "To resume, repeat the command with out=out\nfleetsim: interrupted.\n",
+        )
     with pytest.raises(fleetsim.InputError, match="has not ended"):
         fleetsim.load_result("out")
     monkeypatch.syspath_prepend(tmp_path)
