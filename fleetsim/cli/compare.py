@@ -28,8 +28,8 @@ def main(flags: Sequence[str]) -> int:
 
     def ask() -> "Question":
         from fleetsim.cli.grid import points_of
-        from fleetsim.studies.compare import Comparison
+        from fleetsim.studies.compare import MAX_POINTS, Comparison
 
-        return Comparison(points_of(request, "compare"))
+        return Comparison(points_of(request, "compare", MAX_POINTS))
 
     return answer("compare", ask, request.out_path("compare"), args.json)

@@ -6,10 +6,10 @@ from fleetsim.cli import hydra_bridge
 from fleetsim.cli.request import Request, parse_request, unquote
 from fleetsim.errors import InputError
 from fleetsim.scenario.extending import read_scenario
-from fleetsim.studies import compare, sweeps
+from fleetsim.studies import sweeps
 
 
-def points_of(request: Request, verb: str) -> list[sweeps.Point]:
+def points_of(request: Request, verb: str, most: int = sweeps.MAX_POINTS) -> list[sweeps.Point]:
     """The command line's keys take the place of the same keys of a named sweep."""
     named = parse_request(hydra_bridge.experiment_words(request.experiment, request.hydra))
     scenarios = request.scenario or named.scenario
@@ -21,5 +21,4 @@ def points_of(request: Request, verb: str) -> list[sweeps.Point]:
     )
     axes = [axis for axis in preset if all(axis[0].key != other[0].key for other in given)] + given
     names = [scenarios] if os.path.isfile(scenarios) else [unquote(n.strip()) for n in scenarios.split(",")]
-    most = compare.MAX_POINTS if verb == compare.Comparison.kind else sweeps.MAX_POINTS
     return sweeps.plan_points({name: read_scenario(name) for name in names}, axes, {}, most)
