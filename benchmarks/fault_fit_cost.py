@@ -2,12 +2,9 @@
 
     uv run python -m benchmarks.fault_fit_cost
 
-Exits with 1 if a million outages take over 1 GB, or over 15 times the time of 100,000. It needs Linux, whose
-peak is counted in KiB.
+Exits with 1 if a million outages take over 1 GB, or over 15 times the time of 100,000.
 """
 
-import os
-import subprocess
 import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
@@ -15,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.commands import usage_of
 from benchmarks.fault_fit_recovery import FLEETS
 from benchmarks.simulated_logs import as_table
 from fleetsim.models.outage_sampler import draw_outages
@@ -39,12 +37,7 @@ def measure(fleet: str, outages: int) -> tuple[float, float]:
     with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1) as pool:
         rows = pool.submit(write_log, Path(folder, "log.csv"), fleet, hosts).result()
         words = ["calibrate", "faults", "log.csv", "--hosts", str(hosts), "--out", "fitted.yaml"]
-        child = subprocess.Popen(
-            [sys.executable, "-m", "fleetsim", *words], cwd=folder, stdout=subprocess.DEVNULL
-        )
-        _, status, usage = os.wait4(child.pid, 0)
-    assert not status, "the fit failed"
-    seconds, megabytes = usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
+        _, seconds, megabytes = usage_of(words, folder)
     print(f"{fleet:8}{rows:10,} outages: {seconds:.0f} s, {megabytes:.0f} MB", flush=True)
     return seconds, megabytes
 

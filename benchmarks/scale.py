@@ -8,21 +8,18 @@ missed. It needs Linux or macOS.
 
 import argparse
 import multiprocessing
-import os
 import resource
-import subprocess
 import sys
 import tempfile
-import time
 from concurrent.futures import ProcessPoolExecutor
 from typing import NamedTuple
 
 import fleetsim
+from benchmarks.commands import MB_A_UNIT, Usage, usage_of
 from benchmarks.fault_cost import faults_met, plain
 from benchmarks.yardstick import in_timeouts
 
 MOST_MB, MOST_OVER_PLAIN, MOST_TIME_GROWTH, MOST_MEMORY_GROWTH = 500, 4, 11, 1.2
-_MB_A_UNIT = 1e-6 if sys.platform == "darwin" else 1024e-6
 _ONE = ["run.replicates=1", "run.workers=1"]
 
 
@@ -35,7 +32,7 @@ class Cost(NamedTuple):
 def _cost(scenario: fleetsim.Scenario) -> Cost:
     faults_met(plain(64, 10))  # Pays for the imports.
     timed = in_timeouts(lambda: faults_met(scenario))
-    return Cost(timed.value, timed.timeouts, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * _MB_A_UNIT)
+    return Cost(timed.value, timed.timeouts, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * MB_A_UNIT)
 
 
 def cost_apart(scenario: fleetsim.Scenario) -> Cost:
@@ -43,21 +40,14 @@ def cost_apart(scenario: fleetsim.Scenario) -> Cost:
         return pool.submit(_cost, scenario).result()
 
 
-def command(*words: str) -> tuple[float, float]:
-    """The wall seconds and the peak MB of a whole command, from its start to its report."""
+def command(*words: str) -> Usage:
     with tempfile.TemporaryDirectory() as folder:
-        started_s = time.perf_counter()
-        argv = [sys.executable, "-m", "fleetsim", *words]
-        with subprocess.Popen(argv, cwd=folder, stdout=subprocess.DEVNULL) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            raise SystemExit(f"fleetsim {' '.join(words)} failed")
-        return time.perf_counter() - started_s, usage.ru_maxrss * _MB_A_UNIT
+        return usage_of(list(words), folder)
 
 
 def million(days: float) -> bool:
     words = [*_ONE, f"run.days={days}", f"run.warmup_days={round(days * 32 / 365)}"]
-    wall_s, peak_mb = command("scenario=million", *words)
+    wall_s, _, peak_mb = command("scenario=million", *words)
     print(f"million, {days:g} days and their warm-up: {wall_s:.0f} s of wall time, {peak_mb:.0f} MB")
     # The faults of a warm-up are not counted, so it is left out.
     full = cost_apart(fleetsim.load_scenario("million", [*words, "run.warmup_days=0"]))
@@ -71,7 +61,7 @@ def million(days: float) -> bool:
 def horizon(name: str, days: float) -> bool:
     runs = [[*_ONE, f"run.days={span}", "run.warmup_days=0"] for span in (days, 10 * days)]
     short, long = (cost_apart(fleetsim.load_scenario(name, words)) for words in runs)
-    short_mb, long_mb = (command(f"scenario={name}", *words)[1] for words in runs)
+    short_mb, long_mb = (command(f"scenario={name}", *words).peak_mb for words in runs)
     slower, larger = long.timeouts / short.timeouts, long_mb / short_mb
     print(
         f"{name}, {10 * days:g} days over {days:g}: {slower:.1f} times the time, {larger:.2f} the command's "
@@ -82,7 +72,7 @@ def horizon(name: str, days: float) -> bool:
 
 def second_worker(name: str, days: float, replicates: int) -> None:
     words = [f"scenario={name}", f"run.days={days}", f"run.replicates={replicates}"]
-    one_s, two_s = (command(*words, f"run.workers={workers}")[0] for workers in (1, 2))
+    one_s, two_s = (command(*words, f"run.workers={workers}").wall_s for workers in (1, 2))
     print(f"{name}, {replicates} replicates: two workers are {one_s / two_s:.2f} times as fast as one")
 
 
